@@ -18,6 +18,9 @@ from regretlab.lanes.tile import Tile, adjust
 from regretlab.policies.schedules import Schedule
 from regretlab.run import Run
 
+# Told of each few steps that have been played, from any thread. It may raise, to stop the work.
+Progress = Callable[[int], object]
+
 _CALL_ARM_STEPS = 2**25  # about a second of Thompson sampling
 _CALL_STEPS = 2**16  # schedules are tabulated for each call
 
@@ -51,11 +54,11 @@ class Batch:
         self.schedules = {at: value for at, value in settings if isinstance(value, Schedule)}
         self.record = blank_record(cell.steps, cell.checkpoints, self.arms, len(runs))
 
-    def play(self, stopped: Callable[[], bool] = bool) -> Record:
+    def play(self, progress: Progress = int) -> Record:
         horizon = self.cell.horizon
         tiles = _CALL_ARM_STEPS // (self._tile_cost * horizon) if horizon <= _CALL_STEPS else 0
         for runs in pieces(range(len(self.numbers)), max(tiles, 1) * self.tile_runs):
-            self.advance(runs, range(1, horizon + 1), stopped)
+            self.advance(runs, range(1, horizon + 1), progress)
         self._report_faults(*self.record.finals[len(FINALS) :])
         for i in np.flatnonzero(~np.isfinite(self.record.finals[FINALS.index("reward")]))[:1]:
             run = f"run {self.numbers[i]}, seed {self.seed}"
@@ -66,12 +69,10 @@ class Batch:
             )
         return self.record
 
-    def advance(self, runs: range, steps: range, stopped: Callable[[], bool] = bool) -> None:
+    def advance(self, runs: range, steps: range, progress: Progress = int) -> None:
         """Take up the runs, numbered within the batch, where the last call left them."""
         cell, record = self.cell, self.record
         for some in pieces(steps, max(1, min(_CALL_STEPS, _CALL_ARM_STEPS // self._tile_cost))):
-            if stopped():
-                raise KeyboardInterrupt
             t = np.arange(some.start, some.stop, dtype=float)
             values = [each.tabulate(t, self.arms, cell.horizon) for each in self.schedules.values()]
             stretch = Stretch(
@@ -93,6 +94,7 @@ class Batch:
             loop: Any = compiler.compiled_loop(*arguments) if self.compiled else advance
             with np.errstate(all="ignore"):
                 loop(*arguments)
+            progress(len(runs) * len(some))
 
     def report_faults_so_far(self) -> None:
         """For a caller that pauses a single tile, and so may never finish the record."""

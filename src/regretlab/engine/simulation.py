@@ -3,16 +3,28 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-from regretlab.engine.batch import Batch, pieces
+from regretlab.engine.batch import Batch, Progress, pieces
 from regretlab.engine.cell import Cell
 from regretlab.engine.tally import Tally, merge, tally_of
 
 
-def play_runs(cell: Cell, seed: int, runs: range, threads: int = 1, compiled: bool = True) -> Tally:
+def play_runs(
+    cell: Cell,
+    seed: int,
+    runs: range,
+    threads: int = 1,
+    compiled: bool = True,
+    progress: Progress = int,
+) -> Tally:
     stop = Event()
 
+    def report(steps: int) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        progress(steps)
+
     def play(numbers: range) -> Tally:
-        return tally_of(Batch(cell, seed, numbers, compiled).play(stop.is_set))
+        return tally_of(Batch(cell, seed, numbers, compiled).play(report))
 
     batches = pieces(runs, cell.batch_runs)
     if threads == 1 or not compiled or len(runs) <= cell.batch_runs:
