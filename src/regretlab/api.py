@@ -10,6 +10,7 @@ from regretlab import limits
 from regretlab.engine.cell import Cell
 from regretlab.policies.base import Policy
 from regretlab.problems.base import Problem
+from regretlab.progress import progress_bar
 from regretlab.settings import refuse
 
 if TYPE_CHECKING:
@@ -71,7 +72,9 @@ def simulate(
     from regretlab.engine.simulation import play_runs
 
     threads = asked.threads or cores()
-    return Result(asked, play_runs(asked, asked.seed, range(asked.runs), threads, compiled))
+    with progress_bar(asked.runs * asked.horizon) as progress:
+        tally = play_runs(asked, asked.seed, range(asked.runs), threads, compiled, progress)
+    return Result(asked, tally)
 
 
 def trace(
