@@ -16,3 +16,4 @@ audits: null # files of audit/, each a further chapter
 horizon: null
 seeds: null
 runs: null # for each seed
+style: null # of the figures: screen or paper

@@ -147,8 +147,14 @@ def test_other_spellings_give_the_same_plan(plan, text):
 
 @pytest.mark.parametrize("text", ["${oc.env:HOME}", r"${\epsilon}$ \${x}", "No", "0.10", "???"])
 def test_text_stays_text(plan, text):
-    mine = plan(MINE.replace("Which?", text)).experiments["mine"]
+    mine = plan(MINE.replace("Which?", text) + f"labels:\n  regret: {text}").experiments["mine"]
     assert mine.question == text
+    assert mine.labels == {"regret": text}
+
+
+def test_a_key_that_config_yaml_leaves_out_can_be_overridden(plan):
+    testbed = plan("experiments: [testbed]", "style=paper runs=9", "config.yaml").chapters("report")
+    assert (testbed[0].style, testbed[0].runs) == ("paper", 9)
 
 
 def test_overrides_reach_every_level(plan):

@@ -10,6 +10,7 @@ import pandas as pd
 from regretlab.analysis.comparisons import compare, ranks
 from regretlab.analysis.result import Result
 from regretlab.analysis.tuning import tune, with_winners
+from regretlab.engine.batch import Progress
 from regretlab.engine.cell import Cell
 from regretlab.engine.tally import merge
 from regretlab.files import replacing
@@ -23,7 +24,18 @@ _NO_BOUNDS = pd.DataFrame(columns=["bound", "side", "t", "value", "missing"]).as
 )
 
 
-def tabulate(experiment: Experiment, threads: int) -> dict[str, pd.DataFrame]:
+def write_tables(
+    experiment: Experiment, folder: Path, threads: int = 1, progress: Progress = int
+) -> None:
+    tables = tabulate(experiment, threads, progress)
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.parquet")
+    write_table(tables["summary"], folder / "summary.csv")
+
+
+def tabulate(
+    experiment: Experiment, threads: int, progress: Progress = int
+) -> dict[str, pd.DataFrame]:
     tuning = tune(experiment)
     experiment = with_winners(experiment, tuning)
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
@@ -31,7 +43,9 @@ def tabulate(experiment: Experiment, threads: int) -> dict[str, pd.DataFrame]:
     rows = []
     for planned in experiment.cells:
         cell = Cell.parse(planned.settings)
-        tally = merge(fetch_shard(cell, shard, threads) for shard in experiment.shards(planned))
+        tally = merge(
+            fetch_shard(cell, shard, threads, progress) for shard in experiment.shards(planned)
+        )
         result = Result(cell, tally)
         for name, table in _cell_tables(experiment, result).items():
             parts[name].append(labelled(planned, table))

@@ -20,6 +20,7 @@ from regretlab.audit.replays import Replay
 from regretlab.audit.sampling import sample
 from regretlab.audit.terms import RUNS_TO_DECIDE, Trial
 from regretlab.audit.verdict import Verdict, shown
+from regretlab.engine.batch import Progress
 from regretlab.errors import InputError, suggest
 from regretlab.files import replacing
 from regretlab.report.provenance import default_templates
@@ -29,8 +30,9 @@ from regretlab.study.labels import settings_in_words
 RISK = 0.025  # of any false refutation in a whole audit
 
 
-def judge(audit: Audit, claim: Claim, threads: int) -> Verdict:
-    trial = Trial(claim.terms, RISK / len(audit.claims), partial(sample, threads=threads))
+def judge(audit: Audit, claim: Claim, threads: int, progress: Progress = int) -> Verdict:
+    sampler = partial(sample, threads=threads, progress=progress)
+    trial = Trial(claim.terms, RISK / len(audit.claims), sampler)
     verdict = claim.kind.judge(trial)
     sampled = not isinstance(claim.kind, Replay)
     if sampled and verdict.runs < RUNS_TO_DECIDE and verdict.outcome != "inconclusive":
@@ -39,12 +41,12 @@ def judge(audit: Audit, claim: Claim, threads: int) -> Verdict:
     return verdict
 
 
-def run_audit(file: Path, threads: int) -> None:
+def run_audit(file: Path, threads: int, progress: Progress = int) -> None:
     audit = load_audit(file)
-    _write(audit, [_record(audit, claim, judge(audit, claim, threads)) for claim in audit.claims])
+    _write(audit, [_record(audit, c, judge(audit, c, threads, progress)) for c in audit.claims])
 
 
-def print_audit(file: Path, only: str | None) -> None:
+def print_audit(file: Path, only: str | None, progress: Progress = int) -> None:
     plugins.load_all()
     audit = load_audit(file)
     claims = [c for c in audit.claims if only in (None, c.name, c.name.rpartition(".")[0])]
@@ -53,7 +55,7 @@ def print_audit(file: Path, only: str | None) -> None:
         raise InputError(f"{file}: has no claim {only!r}; {suggest(only, names):.300}")
     records = []
     for claim in claims:
-        records.append(_record(audit, claim, judge(audit, claim, cores())))
+        records.append(_record(audit, claim, judge(audit, claim, cores(), progress)))
         print("\n".join(_lines(records[-1])), end="\n\n", flush=True)
     if only is None:
         print(f"{_tally(records)} See {_write(audit, records)}/verdicts.csv, .html and .pdf.")

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from regretlab.engine.batch import pieces
+from regretlab.engine.batch import Progress, pieces
 from regretlab.engine.cell import Cell
 from regretlab.engine.probes import Probe, probe_runs
 from regretlab.engine.record import FINALS
@@ -19,7 +19,9 @@ from regretlab.study.shards import fetch_shard
 _RUNS_PER_SEED = 2500  # as in the shipped experiments, whose shards then serve
 
 
-def sample(cell: Cell, probes: Sequence[Probe], runs: int, threads: int) -> Reals:
+def sample(
+    cell: Cell, probes: Sequence[Probe], runs: int, threads: int, progress: Progress = int
+) -> Reals:
     """[probe, run]. The same place holds the same luck for every cell, so runs are paired."""
     key = cell.key
     shards = [
@@ -30,14 +32,17 @@ def sample(cell: Cell, probes: Sequence[Probe], runs: int, threads: int) -> Real
     pool = ThreadPoolExecutor(threads)
     try:
         spare = max(1, threads // len(shards))
-        return np.hstack(list(pool.map(partial(_shard_values, cell, probes, spare), shards)))
+        values = partial(_shard_values, cell, probes, spare, progress)
+        return np.hstack(list(pool.map(values, shards)))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _shard_values(cell: Cell, probes: Sequence[Probe], threads: int, shard: Shard) -> Reals:
+def _shard_values(
+    cell: Cell, probes: Sequence[Probe], threads: int, progress: Progress, shard: Shard
+) -> Reals:
     if all(p.metric in FINALS and (p.first, p.last) == (1, cell.horizon) for p in probes):
-        finals = fetch_shard(cell, shard, threads).finals
+        finals = fetch_shard(cell, shard, threads, progress).finals
         return finals[[FINALS.index(probe.metric) for probe in probes]]
     name = digest(list(probes), code_digest("regretlab.engine.probes"))
     path = shard.path.replace(".npz", f"-{name}.npy")
@@ -45,6 +50,7 @@ def _shard_values(cell: Cell, probes: Sequence[Probe], threads: int, shard: Shar
         return np.asarray(np.load(path))
     except FileNotFoundError:
         values = probe_runs(cell, shard.seed, range(shard.first, shard.stop), probes)
+    progress(values.shape[1] * max(probe.last for probe in probes))
     with replacing(path) as draft:
         np.save(draft, values)
     return values

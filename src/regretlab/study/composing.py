@@ -19,6 +19,7 @@ from omegaconf.errors import OmegaConfBaseException
 from regretlab.errors import InputError, suggest
 from regretlab.settings import Key, SettingError
 from regretlab.study.reading import TEXT_KEYS, decimal_comma, read_yaml
+from regretlab.study.schema import Preset
 
 GROUPS = ("problem", "policy", "schedule", "experiment")
 _RESOLVERS = ("oc.env", "oc.decode", "oc.create", "now", "hydra", "python_version")
@@ -45,6 +46,7 @@ def compose(folder: Path, overrides_text: str) -> Composed:
     for group in (*GROUPS, "preset"):
         files |= group_files(folder, group)
     contents = {key: _escape_text(read_yaml(file)) for key, file in files.items()}
+    contents[()] = dict.fromkeys(Preset.model_fields) | contents[()]  # so that each can be set
     overrides = list(_split(overrides_text))
     for override in overrides:
         _check_override(override, contents)
@@ -102,7 +104,10 @@ def _own_defaults(main: dict[str, Any], file: Path) -> list[Any]:
 
 def _escape_text(node: Any, key: str = "") -> Any:
     if isinstance(node, dict):
-        return {name: _escape_text(value, name) for name, value in node.items()}
+        return {
+            name: _escape_text(value, key if key in TEXT_KEYS else name)
+            for name, value in node.items()
+        }
     if isinstance(node, list):
         return [_escape_text(item) for item in node]
     is_text = key in TEXT_KEYS and isinstance(node, str)

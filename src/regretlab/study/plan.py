@@ -1,6 +1,6 @@
 """The plan of a study, as plain data: a workflow with nothing to do loads no library for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ FIGURES = (
     "regret_split",
 )
 SHARD = "results/cache/{cell}/seed{seed}-runs{first}-{stop}.npz"
-FORMATS = ("png", "svg", "pdf")
+FORMATS = ("png", "svg", "pdf", "csv")
 
 
 class Shard(NamedTuple):
@@ -60,6 +60,9 @@ class Experiment:
     styles: dict[str, int]  # each policy's place in the palette
     figures: list[str]  # for the report
     possible_figures: list[str]
+    style: str = "screen"  # or "paper"
+    labels: dict[str, str] = field(default_factory=dict)  # the user's own wording for axes
+    precision: float | None = None  # the share of its mean regret that each cell is to be known to
 
     @property
     def all_runs(self) -> int:

@@ -9,7 +9,7 @@ import yaml
 from regretlab.errors import InputError
 from regretlab.limits import MOST_FILE_BYTES, MOST_YAML_NODES
 
-TEXT_KEYS = ("title", "question", "label")
+TEXT_KEYS = ("title", "question", "label", "labels")
 _TIGHT_PAIR = r"(?<![\w.])-?\d+,\d+(?![\w.])"
 
 
@@ -88,7 +88,8 @@ def _inspect(file: Path, text: str, root: yaml.Node, text_keys: tuple[str, ...])
             prefix = f"{path[:200]}." if path else ""
             waiting += _entries(file, node, prefix)
             for key, value in node.value:
-                if key.value in text_keys and isinstance(value, yaml.ScalarNode):
+                is_text = key.value in text_keys or path in text_keys
+                if is_text and isinstance(value, yaml.ScalarNode):
                     value.tag = _TEXT  # `label: 0.10` and `title: No` stay as written
                     if value.style is None and re.match(
                         r" +#\S", text[value.end_mark.index :][:80]

@@ -1,6 +1,6 @@
 """The keys of config.yaml and of an experiment file."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, field_validator
 
@@ -25,6 +25,7 @@ Horizon = Annotated[int, Field(ge=1, le=limits.MOST_STEPS)]
 Runs = Annotated[int, Field(ge=2, le=limits.MOST_RUNS)]
 Seeds = Annotated[list[Annotated[int, Field(ge=0, le=limits.LARGEST_SEED)]], *_LISTED]
 Values = Annotated[list[Any], *_LISTED]
+Style = Literal["screen", "paper"]
 
 
 class Sizes(Settings):
@@ -37,6 +38,7 @@ class Sizes(Settings):
 
 class Preset(Sizes):
     audits: list[str] | None = None
+    style: Style | None = None
 
 
 class StudyFile(Preset):
@@ -52,6 +54,14 @@ class Grids(Settings):
     sweep: dict[str, Values] = Field({})
 
 
+class Labels(Settings):
+    step: str | None = None
+    reward: str | None = None
+    optimal: str | None = None
+    regret: str | None = None
+    sweep: str | None = None
+
+
 class ExperimentFile(Grids):
     title: str = ""
     question: str
@@ -62,6 +72,8 @@ class ExperimentFile(Grids):
     runs: Runs
     tuning_seeds: Seeds | None = None
     figures: Annotated[list[str], *_LISTED] | None = None
+    style: Style = "screen"
+    labels: Labels = Labels()
 
     @field_validator("figures")
     @classmethod

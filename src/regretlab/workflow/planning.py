@@ -100,6 +100,8 @@ def _experiment(name: str, study: StudyFile, tree: dict[str, Any]) -> Experiment
         styles=dict.fromkeys((cell.policy for cell in cells), 0),
         figures=[f for f in possible if f in FIGURES[:3] or f in (file.figures or possible)],
         possible_figures=possible,
+        style=study.style or study.preset.style or file.style,
+        labels=file.labels.model_dump(exclude_none=True),
     )
 
 
