@@ -16,4 +16,5 @@ audits: null # files of audit/, each a further chapter
 horizon: null
 seeds: null
 runs: null # for each seed
+precision: null # in place of runs, as in 1%
 style: null # of the figures: screen or paper

@@ -12,6 +12,7 @@ from regretlab.audit.estimates import Estimate
 from regretlab.audit.loading import load_audit
 from regretlab.engine.cell import Cell
 from regretlab.engine.probes import Probe, probe_runs
+from regretlab.study.cache import Cache
 
 INVERSE = greedy(schedule={"name": "inverse", "c": 10})
 
@@ -34,14 +35,16 @@ def verdict(folder):
         }
         (folder / "a.yaml").write_text(json.dumps({"source": "s", "claims": {"only": claim}}))
         audit = load_audit(folder / "a.yaml")
-        return judge(audit, audit.claims[0], 2)
+        return judge(audit, audit.claims[0], Cache(2))
 
     return verdict
 
 
 def shipped(name, claim):
     audit = load_audit(PROJECT / f"config/audit/{name}.yaml")
-    return [judge(audit, each, 2) for each in audit.claims if each.name.split(".")[0] == claim]
+    return [
+        judge(audit, each, Cache(2)) for each in audit.claims if each.name.split(".")[0] == claim
+    ]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ LARGEST_SEED = 2**63 - 1
 LARGEST_VALUE = 1e12  # of a mean, a standard deviation or an estimate
 MOST_CELLS = 10_000  # in one experiment, as are the shards
 MOST_SHARDS = 100_000
+MOST_STEPS_IN_ALL = 10**14  # in one experiment or audit: some days of one core
 MOST_FILE_BYTES = 1_000_000
 MOST_YAML_NODES = 100_000  # with aliases expanded
 

@@ -1,45 +1,116 @@
 """Paired comparisons of final regret. In a given run, all policies meet the same luck."""
 
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple, Protocol
+
 import numpy as np
 import pandas as pd
 
-from regretlab.analysis.intervals import mean_interval, skewness, standard_error
+from regretlab.analysis.columns import Columns
+from regretlab.analysis.intervals import mean_interval, standard_error
 from regretlab.lanes.primitives import Reals
 
+MOST_POLICIES_IN_ALL_PAIRS = 100
 _ROUNDING = 1e-9  # the same gaps, summed in another order, differ by less than this share
+_VALUES_AT_ONCE = 2**19
 
 
-def compare(regrets: dict[str, Reals]) -> pd.DataFrame:
-    """A row for each pair of policies, the one with the lower mean regret as `policy`.
+class Regrets(Protocol):
+    """A policy's regret in each run: an array, or something that reads like one."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, runs: slice, /) -> Reals: ...
+    def mean(self) -> Any: ...
+
+
+class Standings(NamedTuple):
+    pairs: Columns  # the one with the lower mean regret as `policy`
+    ranks: dict[str, int]  # one more than the number of policies that are clearly better
+
+
+def standings(regrets: Mapping[str, Regrets], lines: Mapping[str, str] | None = None) -> Standings:
+    """Policies may have different numbers of runs; those at the same place share their luck.
 
     The intervals hold for all pairs at once, since the pairs worth a remark are picked afterwards.
+    `lines` says which policies differ only along a sweep.
     """
-    names = np.array(sorted(regrets, key=lambda name: regrets[name].mean()), dtype=str)
-    table = np.array([regrets[name] for name in names])
-    runs, (first, second) = table.shape[1], np.triu_indices(len(names), 1)
-    moments = []
-    for i, own in enumerate(table):
-        differences = table[i + 1 :] - own
-        mean = differences.mean(axis=1)
-        deviations = differences - mean[:, None]
-        moments.append([mean, (deviations**2).sum(axis=1), skewness(deviations)])
-    mean, squares, skew = np.hstack(moments)
-    se = standard_error(squares, runs)
-    low, high = mean_interval(mean, se, runs, skew, comparisons=max(len(mean), 1))
-    return pd.DataFrame(
-        {
-            "policy": names[first],
-            "other": names[second],
-            "saving": mean,
-            "saving_se": se,
-            "saving_low": low,
-            "saving_high": high,
-            "separated": low > _ROUNDING * table.mean(axis=1)[second],
-        }
+    means = {name: each.mean() for name, each in regrets.items()}
+    names = sorted(means, key=means.__getitem__)
+    count, ascending = len(names), np.array([means[name] for name in names])
+    everyone = count <= MOST_POLICIES_IN_ALL_PAIRS
+    first, second = (
+        np.triu_indices(count, 1) if everyone else _telling_pairs([*map((lines or {}).get, names)])
     )
+    table = _Table([regrets[name] for name in names], ascending)
+    saving, se, low, high = table.differences(first, second)
+    separated = low > _ROUNDING * ascending[second]
+
+    better = np.zeros(count, int)
+    counted = separated
+    if not everyone:  # for the pairs left out, intervals that do not overlap are enough
+        *_, own_low, own_high = table.differences(np.full(count, _Table.ZERO), np.arange(count))
+        own_low -= _ROUNDING * ascending
+        better += np.sort(own_high).searchsorted(own_low)
+        counted = separated & (own_high[first] >= own_low[second])
+    better += np.bincount(second[counted], minlength=count)
+    labels = np.array(names, object)
+    pairs = {"policy": labels[first], "other": labels[second], "saving": saving, "saving_se": se}
+    pairs |= {"saving_low": low, "saving_high": high, "separated": separated}
+    return Standings(pairs, dict(zip(names, (better + 1).tolist(), strict=True)))
+
+
+def compare(regrets: Mapping[str, Regrets]) -> pd.DataFrame:
+    return pd.DataFrame(standings(regrets).pairs)
 
 
 def ranks(policies: list[str], comparisons: pd.DataFrame) -> list[int]:
-    """One more than the number of policies that are clearly better."""
-    beaten = comparisons.other[comparisons.separated].value_counts()
-    return [1 + int(beaten.get(policy, 0)) for policy in policies]
+    beaten = Counter(comparisons.other[comparisons.separated])
+    return [1 + beaten[policy] for policy in policies]
+
+
+def _telling_pairs(lines: Sequence[Hashable]) -> Any:
+    """Each policy with the best and with the next, and the best of each line with its worst."""
+    members: dict[Hashable, list[int]] = {}
+    for place, line in enumerate(lines):
+        members.setdefault(line, []).append(place)
+    pairs = {(0, place) for place in range(1, len(lines))} | set(pairwise(range(len(lines))))
+    pairs |= {(line[0], line[-1]) for line in members.values() if len(line) > 1}
+    return np.array(sorted(pairs)).T
+
+
+class _Table:
+    """The policies' runs, read a stretch at a time."""
+
+    ZERO = -1  # the place of a policy that never has any regret
+
+    def __init__(self, regrets: list[Regrets], means: Reals) -> None:
+        self.regrets, self.means = regrets, np.append(means, 0.0)
+        counts = [len(each) for each in regrets]
+        self.counts = np.array([*counts, max(counts)])
+
+    def differences(self, first: Any, second: Any) -> tuple[Reals, Reals, Reals, Reals]:
+        """The second's mean less the first's, its standard error and its interval."""
+        squares, cubes = np.zeros((2, len(first)))
+        size = max(64, _VALUES_AT_ONCE // (len(first) + len(self.regrets)))
+        for start in range(0, self.counts[-1] if len(first) else 0, size):
+            shares = self._shares(start, min(start + size, self.counts[-1]))
+            terms = shares[second] - shares[first]
+            squared = terms * terms
+            squares += squared.sum(axis=1)
+            cubes += (squared * terms).sum(axis=1)
+        runs = np.minimum(self.counts[first], self.counts[second])
+        mean, se = self.means[second] - self.means[first], standard_error(squares, runs) * runs
+        cubed_spread = squares**1.5
+        skew = np.sqrt(runs) * cubes / np.where(cubed_spread > 0, cubed_spread, 1)
+        all_pairs = max(len(self.regrets) * (len(self.regrets) - 1) // 2, 1)
+        return mean, se, *mean_interval(mean, se, runs, skew, comparisons=all_pairs)
+
+    def _shares(self, start: int, stop: int) -> Reals:
+        """[policy, run]: what the run adds to the error of the mean; 0 if it was not played."""
+        shares = np.zeros((len(self.counts), stop - start))
+        for place, regrets in enumerate(self.regrets):
+            played = regrets[start:stop]
+            shares[place, : len(played)] = (played - self.means[place]) / self.counts[place]
+        return shares

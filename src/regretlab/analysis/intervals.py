@@ -11,9 +11,9 @@ LEVEL = 0.95
 _LARGEST_TAIL_SHARE = 0.2
 
 
-def standard_error(squared_deviations: Any, runs: int) -> Any:
+def standard_error(squared_deviations: Any, runs: Any) -> Any:
     """Of a mean; NaN for a single run."""
-    return np.sqrt(squared_deviations / (runs * (runs - 1) or np.nan))
+    return np.sqrt(squared_deviations / np.where(runs > 1, runs * (runs - 1), np.nan))
 
 
 def skewness(deviations: Reals) -> Any:
@@ -23,8 +23,19 @@ def skewness(deviations: Reals) -> Any:
     return np.mean(standard * standard * standard, axis=-1)
 
 
+def moments(values: Reals) -> tuple[float, float, float]:
+    """The mean, the sum of squared deviations and the skewness."""
+    mean = float(values.sum()) / len(values)
+    deviations = values - mean
+    squared = deviations * deviations
+    squares = float(squared.sum())
+    cubed_spread = (squares / len(values)) ** 1.5
+    cubes = float((squared * deviations).sum())
+    return mean, squares, cubes / len(values) / cubed_spread if cubed_spread else 0.0
+
+
 def mean_interval(
-    mean: Any, se: Any, runs: int, skew: Any = 0.0, comparisons: int = 1, risk: float = 1 - LEVEL
+    mean: Any, se: Any, runs: Any, skew: Any = 0.0, comparisons: int = 1, risk: float = 1 - LEVEL
 ) -> tuple[Any, Any]:
     """Student's interval, stretched on the side of a long tail by Hall's (1992) transformation.
 
@@ -59,5 +70,5 @@ def rests_on_few_runs(regrets: Reals) -> bool:
 
     Too few for skewness g is at most 28 + 25g²: Cochran's rule, as Sugden et al. (2000) give it.
     """
-    too_few = len(regrets) <= 28 + 25 * skewness(regrets - regrets.mean()) ** 2
+    too_few = len(regrets) <= 28 + 25 * moments(regrets)[2] ** 2
     return bool(too_few or tail_share(regrets) > _LARGEST_TAIL_SHARE)

@@ -1,80 +1,71 @@
-"""An experiment's tidy tables, from its shards."""
+"""An experiment's tidy tables, from its shards. Only one cell's runs are held at a time."""
 
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 import pandas as pd
 
-from regretlab.analysis.comparisons import compare, ranks
-from regretlab.analysis.result import Result
-from regretlab.analysis.tuning import tune, with_winners
-from regretlab.engine.batch import Progress
+from regretlab.analysis import columns
+from regretlab.analysis.columns import REGRET, Columns
+from regretlab.analysis.comparisons import standings
+from regretlab.analysis.precision import runs_for
+from regretlab.analysis.spool import Spooled
+from regretlab.analysis.streaming import Stream, streaming
+from regretlab.analysis.tuning import final_regrets, tune, with_winners
 from regretlab.engine.cell import Cell
-from regretlab.engine.tally import merge
+from regretlab.engine.record import FINALS
+from regretlab.engine.tally import Tally, merge
 from regretlab.files import replacing
+from regretlab.fingerprints import fingerprint
+from regretlab.lanes.primitives import Reals
+from regretlab.sources import code_digest, digest
+from regretlab.study.cache import Cache, Progress
 from regretlab.study.plan import Experiment, PlannedCell
-from regretlab.study.shards import fetch_shard
+from regretlab.study.shards import fetch_shards
 from regretlab.theory.base import Bound
 from regretlab.theory.quantities import epsilon
 
-_NO_BOUNDS = pd.DataFrame(columns=["bound", "side", "t", "value", "missing"]).astype(
-    {"bound": "str", "side": "str", "t": "int64", "value": "float64", "missing": "str"}
-)
+_STREAMED = ("runs", "curves", "checkpoints", "pulls", "bounds", "comparisons")
+FILES = (*(f"{name}.parquet" for name in (*_STREAMED, "tuning", "summary")), "summary.csv")
+_MOST_SPOOLED_IN_MEMORY = 2**24  # bytes
 
 
 def write_tables(
     experiment: Experiment, folder: Path, threads: int = 1, progress: Progress = int
 ) -> None:
-    tables = tabulate(experiment, threads, progress)
-    for name, table in tables.items():
-        write_table(table, folder / f"{name}.parquet")
-    write_table(tables["summary"], folder / "summary.csv")
+    cache = Cache(threads, progress)
+    build_tables(experiment, folder, cache)
+    cache.write_record(folder, experiment.digest, tables_code())
 
 
-def tabulate(
-    experiment: Experiment, threads: int, progress: Progress = int
-) -> dict[str, pd.DataFrame]:
-    tuning = tune(experiment)
+def tables_code() -> str:
+    return digest(code_digest(__name__), sorted(map(fingerprint, Bound.members().values())))
+
+
+def tabulate(experiment: Experiment, threads: int) -> dict[str, pd.DataFrame]:
+    write_tables(experiment, folder := Path("results") / experiment.name, threads)
+    return {file.stem: pd.read_parquet(file) for file in map(folder.joinpath, FILES[:-1])}
+
+
+def build_tables(experiment: Experiment, folder: Path, cache: Cache) -> None:
+    tuning = tune(experiment, cache)
     experiment = with_winners(experiment, tuning)
-    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    regrets: dict[str, dict[str, Any]] = defaultdict(dict)
-    rows = []
-    for planned in experiment.cells:
-        cell = Cell.parse(planned.settings)
-        tally = merge(
-            fetch_shard(cell, shard, threads, progress) for shard in experiment.shards(planned)
-        )
-        result = Result(cell, tally)
-        for name, table in _cell_tables(experiment, result).items():
-            parts[name].append(labelled(planned, table))
-        rows.append({"problem": planned.problem, "policy": planned.policy, **result.summary})
-        regrets[planned.problem][planned.policy] = result.runs.regret.to_numpy()
-
+    with ExitStack() as files:
+        streams = {n: files.enter_context(streaming(folder / f"{n}.parquet")) for n in _STREAMED}
+        writer = _Writer(experiment, cache, streams)
+        by_problem = groupby(experiment.cells, key=lambda cell: cell.problem)
+        rows = [row for _, cells in by_problem for row in writer.add_problem([*cells], folder)]
     summary = pd.DataFrame(rows)
-    rank: dict[tuple[str, str], int] = {}
-    for problem, by_policy in regrets.items():
-        pairs = compare(by_policy)
-        rank |= dict(
-            zip(((problem, p) for p in by_policy), ranks([*by_policy], pairs), strict=True)
-        )
-        pairs.insert(0, "problem", problem)
-        parts["comparisons"].append(pairs)
-    summary.insert(2, "rank", [rank[cell.problem, cell.policy] for cell in experiment.cells])
     swept = pd.DataFrame([cell.swept for cell in experiment.cells])
     swept = swept.rename(columns={name: f"swept_{name}" for name in summary.columns})
     summary = pd.concat([summary.iloc[:, :2], _one_type_each(swept), summary.iloc[:, 2:]], axis=1)
-    tables = {name: pd.concat(each, ignore_index=True) for name, each in parts.items()}
-    pulls = tables["runs"].filter(like="pulls_")
-    if pulls.isna().any(axis=None):  # problems with different numbers of arms
-        tables["runs"] = tables["runs"].astype(dict.fromkeys(pulls, "Int32"))
-    return {"summary": summary, "tuning": tuning, **tables}
-
-
-def labelled(cell: PlannedCell, table: pd.DataFrame) -> pd.DataFrame:
-    labels = pd.DataFrame({"problem": cell.problem, "policy": cell.policy}, index=table.index)
-    return pd.concat([labels, table], axis=1)
+    write_table(tuning, folder / "tuning.parquet")
+    write_table(summary, folder / "summary.parquet")
+    write_table(summary, folder / "summary.csv")
 
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
@@ -87,30 +78,92 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
             inert.to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\n")
 
 
-def _cell_tables(experiment: Experiment, result: Result) -> dict[str, pd.DataFrame]:
-    runs = result.runs.assign(run=np.tile(np.arange(experiment.runs), len(experiment.seeds)))
-    runs.insert(0, "seed", np.repeat(experiment.seeds, experiment.runs))
-    return {
-        "runs": runs,
-        "curves": result.curves.assign(
-            epsilon=epsilon(result.cell, result.cell.steps.astype(float))
-        ),
-        "checkpoints": result.checkpoints,
-        "pulls": result.pulls,
-        "bounds": _bounds(result.cell),
-    }
+class _Writer:
+    def __init__(self, experiment: Experiment, cache: Cache, streams: dict[str, Stream]) -> None:
+        self.experiment, self.cache, self.streams = experiment, cache, streams
+        self.arm_counts = {cell.arms for cell in experiment.cells}
+        self.bounds = {name: kind() for name, kind in Bound.members().items()}
+        no_rows = {"t": np.empty(0, np.int64), "value": np.empty(0), "missing": ""}
+        self._add("bounds", experiment.cells[0], {"bound": "", "side": "", **no_rows})
 
+    def add_problem(self, cells: list[PlannedCell], folder: Path) -> list[Columns]:
+        """Returns its rows of the summary."""
+        problem, summaries, regrets = cells[0].problem, {}, {}
+        with SpooledTemporaryFile(_MOST_SPOOLED_IN_MEMORY, dir=str(folder)) as spool:
+            for cell in cells:
+                summaries[cell.policy], values = self._add_cell(cell)
+                regrets[cell.policy] = Spooled(spool, values, summaries[cell.policy]["regret"])
+            pairs, ranks = standings(regrets, {cell.policy: cell.series for cell in cells})
+        self.streams["comparisons"].add({"problem": problem, **pairs})
+        return [
+            {"problem": problem, "policy": policy, "rank": ranks[policy], **summary}
+            for policy, summary in summaries.items()
+        ]
 
-def _bounds(cell: Cell) -> pd.DataFrame:
-    """A bound whose conditions fail has one row, with no value and the reason in `missing`."""
-    tables = [_NO_BOUNDS]
-    for name, kind in Bound.members().items():
-        if (bound := kind()).concerns(cell):
-            missing = bound.why_missing(cell) or ""
-            t, value = ([cell.horizon], np.nan) if missing else (cell.steps, bound.tabulate(cell))
-            columns = dict(bound=name, side=bound.side, t=t, value=value, missing=missing)
-            tables.append(pd.DataFrame(columns))
-    return pd.concat(tables, ignore_index=True)
+    def _add_cell(self, planned: PlannedCell) -> tuple[Columns, Reals]:
+        """Returns its summary and its regrets, in an order that more runs only extend."""
+        cell = Cell.parse(planned.settings)
+        runs, verdict = self._run_count(planned, cell)
+        finals = np.empty((len(FINALS), len(self.experiment.seeds) * runs))
+        tally = merge(self._add_runs(planned, cell, runs, finals))._replace(finals=finals)
+        exploring = epsilon(cell, cell.steps.astype(float))
+        self._add("curves", planned, columns.curves(cell, tally) | {"epsilon": exploring})
+        self._add("checkpoints", planned, columns.checkpoints(cell, tally))
+        self._add("pulls", planned, columns.pulls(cell, tally))
+        self._add_bounds(planned, cell)
+        return columns.summary(cell, tally) | verdict, finals[REGRET].reshape(-1, runs).T.flatten()
+
+    def _run_count(self, planned: PlannedCell, cell: Cell) -> tuple[int, Columns]:
+        """For each seed; and what the summary says of the precision."""
+        experiment = self.experiment
+        if experiment.precision is None:
+            return experiment.runs, {}
+        runs, reached = runs_for(
+            experiment.precision,
+            lambda runs: final_regrets(cell, experiment.shards(planned, runs=runs), self.cache),
+            experiment.runs,
+            experiment.most_runs,
+        )
+        note = "" if reached else "precision not reached"
+        return runs, {"precision_reached": reached, "note": note}
+
+    def _add_runs(
+        self, planned: PlannedCell, cell: Cell, runs: int, finals: Reals
+    ) -> Iterator[Tally]:
+        """Fills in `finals`, and yields each shard's tally without its per-run values."""
+        shards, done = self.experiment.shards(planned, runs=runs), 0
+        for shard, tally in zip(shards, fetch_shards(cell, shards, self.cache), strict=True):
+            rows = {"seed": shard.seed, **columns.runs(tally, shard.first)}
+            self._add("runs", planned, rows | self._padded_pulls(tally))
+            finals[:, done : done + tally.runs] = tally.finals
+            done += tally.runs
+            yield tally._replace(finals=tally.finals[:0].copy(), pulls=tally.pulls[:0].copy())
+
+    def _padded_pulls(self, tally: Tally) -> Columns:
+        """Where problems differ in their numbers of arms, those that one lacks are left empty."""
+        if len(self.arm_counts) == 1:
+            return {}
+        arms = len(tally.pulls)
+        return {
+            f"pulls_{arm}": pd.arrays.IntegerArray(
+                tally.pulls[arm % arms], mask=np.full(tally.runs, arm >= arms)
+            )
+            for arm in range(max(self.arm_counts))
+        }
+
+    def _add_bounds(self, planned: PlannedCell, cell: Cell) -> None:
+        """A bound whose conditions fail has one row, with no value and the reason in `missing`."""
+        for name, bound in self.bounds.items():
+            if bound.concerns(cell):
+                missing = bound.why_missing(cell) or ""
+                t, value = (
+                    ([cell.horizon], [np.nan]) if missing else (cell.steps, bound.tabulate(cell))
+                )
+                rows = dict(bound=name, side=bound.side, t=t, value=value, missing=missing)
+                self._add("bounds", planned, rows)
+
+    def _add(self, table: str, cell: PlannedCell, rows: Columns) -> None:
+        self.streams[table].add({"problem": cell.problem, "policy": cell.policy, **rows})
 
 
 def _one_type_each(swept: pd.DataFrame) -> pd.DataFrame:

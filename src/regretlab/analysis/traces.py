@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from regretlab.analysis.tables import labelled
 from regretlab.analysis.tuning import with_winners
 from regretlab.engine.cell import Cell
 from regretlab.engine.trace import trace_run
@@ -21,5 +20,6 @@ def first_runs(experiment: Experiment, tuning: str) -> pd.DataFrame:
     traces = []
     for cell in (cells[i] for i in picks):
         columns = trace_run(Cell.parse(cell.settings), seed, 0, steps)
-        traces.append(labelled(cell, pd.DataFrame({"seed": seed, "run": 0, **columns})))
+        head = {"problem": cell.problem, "policy": cell.policy, "seed": seed, "run": 0}
+        traces.append(pd.DataFrame(head | columns))
     return pd.concat(traces, ignore_index=True)

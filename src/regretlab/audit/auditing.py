@@ -15,24 +15,27 @@ import pandas as pd
 from regretlab import plugins
 from regretlab.analysis.tables import write_table
 from regretlab.api import cores
+from regretlab.audit.conventions import other_conventions
 from regretlab.audit.loading import Audit, Claim, load_audit
 from regretlab.audit.replays import Replay
-from regretlab.audit.sampling import sample
+from regretlab.audit.sampling import sample, sampled_shards
 from regretlab.audit.terms import RUNS_TO_DECIDE, Trial
 from regretlab.audit.verdict import Verdict, shown
-from regretlab.engine.batch import Progress
 from regretlab.errors import InputError, suggest
 from regretlab.files import replacing
 from regretlab.report.provenance import default_templates
 from regretlab.report.typesetting import staged, typeset
+from regretlab.sources import code_digest
+from regretlab.study.cache import Cache, Progress
 from regretlab.study.labels import settings_in_words
+from regretlab.study.plan import RESULTS, Shard
 
 RISK = 0.025  # of any false refutation in a whole audit
+VERDICTS = ("verdicts.csv", "verdicts.json")
 
 
-def judge(audit: Audit, claim: Claim, threads: int, progress: Progress = int) -> Verdict:
-    sampler = partial(sample, threads=threads, progress=progress)
-    trial = Trial(claim.terms, RISK / len(audit.claims), sampler)
+def judge(audit: Audit, claim: Claim, cache: Cache) -> Verdict:
+    trial = Trial(claim.terms, RISK / len(audit.claims), partial(sample, cache=cache))
     verdict = claim.kind.judge(trial)
     sampled = not isinstance(claim.kind, Replay)
     if sampled and verdict.runs < RUNS_TO_DECIDE and verdict.outcome != "inconclusive":
@@ -42,8 +45,27 @@ def judge(audit: Audit, claim: Claim, threads: int, progress: Progress = int) ->
 
 
 def run_audit(file: Path, threads: int, progress: Progress = int) -> None:
+    audit, cache = load_audit(file), Cache(threads, progress)
+    _publish(audit, _records(audit, cache), cache)
+
+
+def write_verdicts(file: Path, folder: Path, cache: Cache) -> None:
+    """The data alone, without the typeset pages."""
     audit = load_audit(file)
-    _write(audit, [_record(audit, c, judge(audit, c, threads, progress)) for c in audit.claims])
+    _write(audit, _records(audit, cache), folder)
+
+
+def verdicts_code() -> str:
+    return code_digest(__name__)
+
+
+def possible_shards(file: Path) -> Iterator[Shard]:
+    """Whatever the verdicts, since a refuted claim is tried with other conventions."""
+    for claim in load_audit(file).claims:
+        runs = claim.terms.runs(getattr(claim.kind, "runs", None))
+        for cell in claim.kind.cells(claim.terms):
+            for each in (cell, *(other for _, other in other_conventions(cell))):
+                yield from sampled_shards(each, runs)
 
 
 def print_audit(file: Path, only: str | None, progress: Progress = int) -> None:
@@ -53,12 +75,17 @@ def print_audit(file: Path, only: str | None, progress: Progress = int) -> None:
     if not claims:
         names = [claim.name for claim in audit.claims]
         raise InputError(f"{file}: has no claim {only!r}; {suggest(only, names):.300}")
-    records = []
+    records, cache = [], Cache(cores(), progress)
     for claim in claims:
-        records.append(_record(audit, claim, judge(audit, claim, cores(), progress)))
+        records.append(_record(audit, claim, judge(audit, claim, cache)))
         print("\n".join(_lines(records[-1])), end="\n\n", flush=True)
     if only is None:
-        print(f"{_tally(records)} See {_write(audit, records)}/verdicts.csv, .html and .pdf.")
+        folder = _publish(audit, records, cache)
+        print(f"{_tally(records)} See {folder}/verdicts.csv, .html and .pdf.")
+
+
+def _records(audit: Audit, cache: Cache) -> list[dict[str, Any]]:
+    return [_record(audit, claim, judge(audit, claim, cache)) for claim in audit.claims]
 
 
 def _record(audit: Audit, claim: Claim, verdict: Verdict) -> dict[str, Any]:
@@ -109,8 +136,16 @@ def _tally(records: list[dict[str, Any]]) -> str:
     return ", ".join(f"{counts[o]} {o}" for o in ("reproduced", "refuted", "inconclusive")) + "."
 
 
-def _write(audit: Audit, records: list[dict[str, Any]]) -> Path:
-    folder = Path("results/audit") / audit.file.stem
+def _publish(audit: Audit, records: list[dict[str, Any]], cache: Cache) -> Path:
+    folder = RESULTS / "audit" / audit.file.stem
+    cache.write_record(folder, audit.digest, verdicts_code())
+    data = _write(audit, records, folder)
+    with staged(default_templates()) as stage:
+        typeset(stage, "audit.typ", data, [folder / "verdicts.html", folder / "verdicts.pdf"])
+    return folder
+
+
+def _write(audit: Audit, records: list[dict[str, Any]], folder: Path) -> dict[str, Any]:
     head = {"name": audit.file.stem, "source": audit.source.strip(), "note": audit.note.strip()}
     data = head | {"tally": _tally(records), "claims": records}
     write_table(
@@ -118,6 +153,4 @@ def _write(audit: Audit, records: list[dict[str, Any]]) -> Path:
     )
     with replacing(folder / "verdicts.json") as draft:
         draft.write_text(json.dumps(data, indent=1))
-    with staged(default_templates()) as stage:
-        typeset(stage, "audit.typ", data, [folder / "verdicts.html", folder / "verdicts.pdf"])
-    return folder
+    return data

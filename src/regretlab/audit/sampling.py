@@ -1,56 +1,59 @@
 """Per-run values for an audit, through the shard cache that experiments use."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
-from regretlab.engine.batch import Progress, pieces
+from regretlab.engine.batch import pieces
 from regretlab.engine.cell import Cell
 from regretlab.engine.probes import Probe, probe_runs
 from regretlab.engine.record import FINALS
-from regretlab.files import replacing
 from regretlab.lanes.primitives import Reals
 from regretlab.sources import code_digest, digest
+from regretlab.study.cache import Arrays, Cache, Entry, Progress, in_threads
 from regretlab.study.plan import Shard
-from regretlab.study.shards import fetch_shard
+from regretlab.study.shards import fetch_shards
 
 _RUNS_PER_SEED = 2500  # as in the shipped experiments, whose shards then serve
 
 
-def sample(
-    cell: Cell, probes: Sequence[Probe], runs: int, threads: int, progress: Progress = int
-) -> Reals:
+@dataclass(frozen=True)
+class _ProbedShard(Entry):
+    cell: Cell
+    shard: Shard
+    probes: Sequence[Probe]
+    name: str
+
+    @property
+    def path(self) -> str:
+        return self.shard.path.replace(".npz", f"-{self.name}.npz")
+
+    def simulate(self, threads: int, progress: Progress, afresh: bool = False) -> Arrays:
+        def probe(runs: range, progress: Progress) -> Reals:
+            values = probe_runs(self.cell, self.shard.seed, runs, self.probes)
+            progress(len(runs) * max(each.last for each in self.probes))
+            return values
+
+        batches = list(pieces(range(self.shard.first, self.shard.stop), self.cell.batch_runs))
+        return {"values": np.hstack(in_threads(probe, batches, threads, progress))}
+
+
+def sample(cell: Cell, probes: Sequence[Probe], runs: int, cache: Cache) -> Reals:
     """[probe, run]. The same place holds the same luck for every cell, so runs are paired."""
+    shards = sampled_shards(cell, runs)
+    if all(p.metric in FINALS and (p.first, p.last) == (1, cell.horizon) for p in probes):
+        rows = [FINALS.index(probe.metric) for probe in probes]
+        return np.hstack([tally.finals[rows] for tally in fetch_shards(cell, shards, cache)])
+    name = digest(list(probes), code_digest("regretlab.engine.probes"))
+    entries = [_ProbedShard(cell, shard, probes, name) for shard in shards]
+    return np.hstack([arrays["values"] for arrays in cache.fetch(entries)])
+
+
+def sampled_shards(cell: Cell, runs: int) -> list[Shard]:
     key = cell.key
-    shards = [
+    return [
         Shard(key, seed, some.start, some.stop)
         for seed, own in enumerate(pieces(range(runs), _RUNS_PER_SEED))
         for some in pieces(range(len(own)), cell.shard_runs)
     ]
-    pool = ThreadPoolExecutor(threads)
-    try:
-        spare = max(1, threads // len(shards))
-        values = partial(_shard_values, cell, probes, spare, progress)
-        return np.hstack(list(pool.map(values, shards)))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _shard_values(
-    cell: Cell, probes: Sequence[Probe], threads: int, progress: Progress, shard: Shard
-) -> Reals:
-    if all(p.metric in FINALS and (p.first, p.last) == (1, cell.horizon) for p in probes):
-        finals = fetch_shard(cell, shard, threads, progress).finals
-        return finals[[FINALS.index(probe.metric) for probe in probes]]
-    name = digest(list(probes), code_digest("regretlab.engine.probes"))
-    path = shard.path.replace(".npz", f"-{name}.npy")
-    try:
-        return np.asarray(np.load(path))
-    except FileNotFoundError:
-        values = probe_runs(cell, shard.seed, range(shard.first, shard.stop), probes)
-    progress(values.shape[1] * max(probe.last for probe in probes))
-    with replacing(path) as draft:
-        np.save(draft, values)
-    return values

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from regretlab.sources import digest
 
 FIGURES = (
     "average_reward",
@@ -14,6 +17,7 @@ FIGURES = (
     "trace",
     "regret_split",
 )
+RESULTS = Path("results")
 SHARD = "results/cache/{cell}/seed{seed}-runs{first}-{stop}.npz"
 FORMATS = ("png", "svg", "pdf", "csv")
 
@@ -54,7 +58,7 @@ class Experiment:
     question: str
     horizon: int
     seeds: list[int]
-    runs: int  # for each seed
+    runs: int  # for each seed; with a precision, those of the first round
     tuning_seeds: list[int]
     cells: list[PlannedCell]
     styles: dict[str, int]  # each policy's place in the palette
@@ -63,6 +67,14 @@ class Experiment:
     style: str = "screen"  # or "paper"
     labels: dict[str, str] = field(default_factory=dict)  # the user's own wording for axes
     precision: float | None = None  # the share of its mean regret that each cell is to be known to
+    most_runs: int = 0  # for each seed; more than `runs` only with a precision
+
+    @property
+    def digest(self) -> str:
+        """Of all settings that the tables depend on."""
+        sizes = self.seeds, self.tuning_seeds, self.runs, self.precision, self.most_runs
+        cells = [(c.key, c.problem, c.policy, c.series, c.swept) for c in self.cells]
+        return digest(sizes, cells)
 
     @property
     def all_runs(self) -> int:
@@ -74,16 +86,19 @@ class Experiment:
 
     @property
     def needed_shards(self) -> list[Shard]:
-        """All that are known beforehand: a tuned policy's own depend on which candidate wins."""
+        """All that are known beforehand: a tuned policy's and later rounds' are not."""
         fixed = [self.shards(cell) for cell in self.cells if not cell.candidates]
         tried = [self.shards(c, self.tuning_seeds) for cell in self.cells for c in cell.candidates]
         return [shard for shards in fixed + tried for shard in shards]
 
-    def shards(self, cell: PlannedCell, seeds: list[int] | None = None) -> list[Shard]:
+    def shards(
+        self, cell: PlannedCell, seeds: list[int] | None = None, runs: int | None = None
+    ) -> list[Shard]:
+        runs = runs or self.runs
         return [
-            Shard(cell.key, seed, first, min(first + cell.shard_runs, self.runs))
+            Shard(cell.key, seed, first, min(first + cell.shard_runs, runs))
             for seed in seeds or self.seeds
-            for first in range(0, self.runs, cell.shard_runs)
+            for first in range(0, runs, cell.shard_runs)
         ]
 
 

@@ -1,19 +1,79 @@
-"""The cache of simulated shards."""
+"""Simulated shards, which build on any shorter one that is cached."""
 
-from regretlab.engine.batch import Batch, Progress
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from regretlab.engine.batch import Batch
 from regretlab.engine.cell import Cell
 from regretlab.engine.simulation import play_runs
-from regretlab.engine.tally import Tally, load_tally
+from regretlab.engine.tally import Tally, merge
 from regretlab.errors import InputError
+from regretlab.sources import digest
+from regretlab.study.cache import Arrays, Cache, Entry, Progress, in_threads
+from regretlab.study.pieces import pieces_of, shorter_shards
 from regretlab.study.plan import Shard
 
+_PARTS = ("", "rest_")  # prefixes of the arrays' names
 
-def simulate_shard(cell: Cell, shard: Shard, threads: int = 1, progress: Progress = int) -> Tally:
-    if cell.key != shard.cell:
-        raise InputError("code or data changed while the study was running; run it again")
-    tally = play_runs(cell, shard.seed, range(shard.first, shard.stop), threads, progress=progress)
-    tally.save(shard.path)
-    return tally
+
+@dataclass(frozen=True)
+class _ShardFile(Entry):
+    """The tally of a shard's whole pieces, and apart from it that of an unfinished last one."""
+
+    cell: Cell
+    shard: Shard
+
+    @property
+    def path(self) -> str:
+        return self.shard.path
+
+    def seal(self, arrays: Arrays) -> str:
+        return digest(super().seal(arrays), [piece.start for piece in self._pieces])
+
+    def simulate(self, threads: int, progress: Progress, afresh: bool = False) -> Arrays:
+        cell, (key, seed, first, stop) = self.cell, self.shard
+        if cell.key != key:
+            raise InputError("code or data changed while the study was running; run it again")
+
+        def play(piece: range, progress: Progress) -> Tally:
+            return play_runs(cell, seed, piece[: stop - piece.start], progress=progress)
+
+        pieces = self._pieces
+        kept = [] if afresh or len(pieces) == 1 else self._whole_pieces_so_far()
+        done = first + sum(tally.runs for tally in kept)
+        tallies = kept + in_threads(play, [p for p in pieces if p.start >= done], threads, progress)
+        if len(pieces) > 1 and pieces[-1].stop > stop:
+            parts = [merge(tallies[:-1]), tallies[-1]]
+        else:
+            parts = [merge(tallies)]
+        return {
+            prefix + name: array
+            for prefix, part in zip(_PARTS, parts, strict=False)
+            for name, array in part._asdict().items()
+        }
+
+    @property
+    def _pieces(self) -> list[range]:
+        return pieces_of(self.shard, self.cell.batch_runs)
+
+    def _whole_pieces_so_far(self) -> list[Tally]:
+        for shorter in shorter_shards(self.shard):
+            if shorter.stop >= self._pieces[0].stop and (
+                arrays := replace(self, shard=shorter).load()
+            ):
+                return _parts(arrays)[:1]
+        return []
+
+
+def simulate_shard(cell: Cell, shard: Shard, threads: int = 1, progress: Progress = int) -> None:
+    _ShardFile(cell, shard).fill(threads, progress)
+
+
+def fetch_shards(cell: Cell, shards: Iterable[Shard], cache: Cache) -> Iterator[Tally]:
+    """Any that is missing or damaged is simulated."""
+    for arrays in cache.fetch([_ShardFile(cell, shard) for shard in shards]):
+        parts = _parts(arrays)
+        yield merge(parts) if len(parts) > 1 else parts[0]
 
 
 def rehearse(cell: Cell) -> None:
@@ -21,9 +81,6 @@ def rehearse(cell: Cell) -> None:
     Batch(cell, 0, range(1)).advance(range(1), range(1, 2))
 
 
-def fetch_shard(cell: Cell, shard: Shard, threads: int = 1, progress: Progress = int) -> Tally:
-    """For a job that learns only as it runs which shards it needs."""
-    try:
-        return load_tally(shard.path)
-    except FileNotFoundError:
-        return simulate_shard(cell, shard, threads, progress)
+def _parts(arrays: Arrays) -> list[Tally]:
+    prefixes = _PARTS[: len(arrays) // len(Tally._fields)]
+    return [Tally(*(arrays[prefix + name] for name in Tally._fields)) for prefix in prefixes]

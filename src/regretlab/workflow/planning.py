@@ -4,15 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from regretlab import limits, plugins
+from regretlab import plugins
 from regretlab.errors import suggest
 from regretlab.fingerprints import fingerprint, is_built_in
 from regretlab.settings import Key, SettingError
 from regretlab.study.cells import lay_out_cells
 from regretlab.study.composing import compose, group_files
 from regretlab.study.labels import styles
-from regretlab.study.plan import FIGURES, Experiment, Plan, PlannedAudit, PlannedCell
-from regretlab.study.schema import ExperimentFile, Sizes, StudyFile
+from regretlab.study.plan import FIGURES, Experiment, Plan, PlannedAudit
+from regretlab.study.schema import ExperimentFile, StudyFile
+from regretlab.study.sizing import check_budget, run_counts
 from regretlab.theory.base import Bound
 
 # Folders of results/, and Snakemake's rules, beside which each experiment is a target.
@@ -68,8 +69,14 @@ def _experiment(name: str, study: StudyFile, tree: dict[str, Any]) -> Experiment
         file = ExperimentFile.parse(study.experiment[name])
     except SettingError as fault:
         raise SettingError((*origin, *fault.key), fault.cause) from None
-    sizes = {key: getattr(study, key) or getattr(study.preset, key) for key in Sizes.model_fields}
-    file = file.model_copy(update={key: value for key, value in sizes.items() if value})
+    check_budget(file, (*origin, "budget"))
+    file = file.model_copy(update=study.preset.changes | study.changes)
+
+    def place(key: str) -> Key:
+        return (key,) if key in study.changes else (*origin, key)
+
+    if name in study.experiments:  # a budget that was meant for another must not stop that one
+        check_budget(file, place("budget"))
 
     cells = lay_out_cells(file, tree, origin)
     tuned = any(cell.candidates for cell in cells)
@@ -80,7 +87,7 @@ def _experiment(name: str, study: StudyFile, tree: dict[str, Any]) -> Experiment
     if shared := set(file.seeds) & set(file.tuning_seeds or ()):
         cause = f"seed {min(shared)} is also reported on, which would flatter the tuned policies"
         raise SettingError((*origin, "tuning_seeds"), cause)
-    _check_size(file, cells, ("runs",) if study.runs else (*origin, "runs"))
+    runs, most_runs = run_counts(file, cells, place)
 
     explores = any(cell.settings["policy"]["name"] == "epsilon_greedy" for cell in cells)
     needs = {"sweep": any(c.axis for c in cells), "schedule": explores, "regret_split": explores}
@@ -94,23 +101,14 @@ def _experiment(name: str, study: StudyFile, tree: dict[str, Any]) -> Experiment
         question=file.question.strip(),
         horizon=file.horizon,
         seeds=file.seeds,
-        runs=file.runs,
+        runs=runs,
         tuning_seeds=file.tuning_seeds or [],
         cells=cells,
         styles=dict.fromkeys((cell.policy for cell in cells), 0),
         figures=[f for f in possible if f in FIGURES[:3] or f in (file.figures or possible)],
         possible_figures=possible,
-        style=study.style or study.preset.style or file.style,
+        style=file.style,
         labels=file.labels.model_dump(exclude_none=True),
+        precision=file.precision,
+        most_runs=most_runs,
     )
-
-
-def _check_size(file: ExperimentFile, cells: list[PlannedCell], key: Key) -> None:
-    seeds = max(len(file.seeds), len(file.tuning_seeds or ()))
-    shards = seeds * sum(
-        -(-file.runs // c.shard_runs) for cell in cells for c in cell.candidates or [cell]
-    )
-    if (runs := file.runs * seeds) > (most := limits.most_runs(max(cell.arms for cell in cells))):
-        raise SettingError(key, f"gives {runs:,} runs over all seeds; the limit is {most:,}")
-    if shards > limits.MOST_SHARDS:
-        raise SettingError(key, f"gives {shards:,} jobs; the limit is {limits.MOST_SHARDS:,}")

@@ -1,0 +1,117 @@
+"""Cached files that vouch for themselves: one that is damaged or misplaced counts as missing."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Event
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regretlab.files import replacing
+
+Arrays = dict[str, NDArray[Any]]
+Progress = Callable[[int], object]  # told of the steps played; it may raise, to stop the work
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+RECORD = "shards.json"  # beside the tables or verdicts that rest on them
+
+
+class Entry(ABC):
+    """A file of the cache, and how to make it."""
+
+    @property
+    @abstractmethod
+    def path(self) -> str: ...
+
+    @abstractmethod
+    def simulate(self, threads: int, progress: Progress, afresh: bool = False) -> Arrays:
+        """Unless `afresh`, it may build on other cached files."""
+
+    def fill(self, threads: int, progress: Progress) -> Arrays:
+        arrays = self.simulate(threads, progress)
+        with replacing(self.path) as draft:
+            np.savez(draft, allow_pickle=False, seal=self.seal(arrays), **arrays)
+        return arrays
+
+    def load(self) -> Arrays | None:
+        try:
+            with Path(self.path).open("rb") as file:
+                arrays = dict(np.load(file))
+            return arrays if arrays.pop("seal") == self.seal(arrays) else None
+        except Exception:  # a damaged archive can raise almost anything
+            return None
+
+    def seal(self, arrays: Arrays) -> str:
+        checksum = hashlib.sha256(self.path.encode())
+        for name, array in arrays.items():
+            checksum.update(f"{name}{array.dtype.str}{array.shape}".encode())
+            checksum.update(np.ascontiguousarray(array).data)
+        return checksum.hexdigest()
+
+
+@dataclass
+class Cache:
+    """One job's use of the cache."""
+
+    threads: int = 1
+    progress: Progress = int
+    used: dict[str, Entry] = field(default_factory=dict)
+
+    def fetch(self, entries: Sequence[Entry]) -> Iterator[Arrays]:
+        """One at a time, once any that are missing have been simulated side by side."""
+        self.used |= {entry.path: entry for entry in entries}
+        self.supply([entry for entry in entries if not Path(entry.path).exists()])
+        for entry in entries:
+            yield entry.load() or self.replace(entry)
+
+    def supply(self, missing: Sequence[Entry]) -> None:
+        def fill(entry: Entry, progress: Progress) -> None:
+            entry.fill(-(-self.threads // len(missing)), progress)
+
+        in_threads(fill, missing, self.threads, self.progress)
+
+    def replace(self, damaged: Entry) -> Arrays:
+        return damaged.fill(self.threads, self.progress)
+
+    def write_record(self, folder: Path, settings: str, code: str) -> None:
+        """For `verify` and `clean`: digests of what built the folder, and the files it took."""
+        with replacing(folder / RECORD) as draft:
+            record = {"settings": settings, "code": code, "shards": sorted(self.used)}
+            draft.write_text(json.dumps(record, indent=1))
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """Empty if there is none to be read."""
+    try:
+        record = json.loads((folder / RECORD).read_bytes())
+        return {key: record[key] for key in ("settings", "code", "shards")}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def in_threads(
+    work: Callable[[_Item, Progress], _Result],
+    items: Sequence[_Item],
+    threads: int,
+    progress: Progress,
+) -> list[_Result]:
+    if threads == 1 or len(items) <= 1:
+        return [work(item, progress) for item in items]
+    stop = Event()
+
+    def report(steps: int) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        progress(steps)
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            return list(pool.map(lambda item: work(item, report), items))
+        finally:
+            stop.set()  # after Ctrl-C or an error, the other threads give up too

@@ -1,0 +1,291 @@
+"""The shard cache, the tables built from it, and their upkeep. All in this process."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from support import A, greedy
+
+import regretlab
+from regretlab.analysis.tables import FILES, write_tables
+from regretlab.audit.auditing import print_audit, run_audit
+from regretlab.engine.cell import Cell
+from regretlab.study.pieces import pieces_of
+from regretlab.study.plan import Shard
+from regretlab.study.shards import _ShardFile
+from regretlab.workflow.planning import make_plan
+from regretlab.workflow.upkeep import clean, verify
+
+HORIZON, TABLES, CACHE = 20, Path("results/mine"), Path("results/cache")
+TUNED = {"policies": [greedy() | {"tune": {"epsilon": [0.1, 0.9]}}], "tuning_seeds": [9]}
+AUDIT = Path("config/audit/paper.yaml")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("config/experiment").mkdir(parents=True)
+    Path("config/config.yaml").write_text("experiments: [mine]")
+
+
+def planned(overrides="", **changes):
+    experiment = {"question": "?", "problems": [A], "policies": [greedy(0.1), greedy(0.5)]}
+    experiment |= {"horizon": HORIZON, "seeds": [0, 1], "runs": 50} | changes
+    Path("config/experiment/mine.yaml").write_text(json.dumps(experiment))
+    return make_plan(Path("config"), overrides)
+
+
+def build(plan, threads=1):
+    """The number of runs that had to be simulated."""
+    steps = []
+    write_tables(plan.experiments["mine"], TABLES, threads, steps.append)
+    return sum(steps) // HORIZON
+
+
+def contents(folder=TABLES):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def fresh(plan, threads=1):
+    shutil.rmtree("results")
+    build(plan, threads)
+    return contents()
+
+
+def table(name):
+    return pd.read_parquet(TABLES / f"{name}.parquet")
+
+
+def shards():
+    return sorted(CACHE.glob("*/*"))
+
+
+def write_audit(file=AUDIT):
+    """A claim on whole runs that is refuted, and so tried in other ways; and one on a step."""
+    terms = {"says": "so", "problem": A, "policy": greedy(0.3), "horizon": HORIZON}
+    published = {"whole": {"value": 19}, "step": {"metric": "optimal", "at": 1, "value": 0.33}}
+    claims = {key: terms | {"published": each, "our_runs": 2000} for key, each in published.items()}
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps({"source": "s", "claims": claims}))
+
+
+def test_the_tables_hold_what_python_gives_across_pieces_and_shards(monkeypatch):
+    monkeypatch.setattr(Cell, "shard_runs", 1200)
+    build(planned(runs=2000, seeds=[3], policies=[greedy()]), threads=2)
+    expected = regretlab.simulate(A, greedy(), HORIZON, 2000, seed=3)
+    assert len(shards()) == 2
+    assert_array_equal(table("runs")[expected.runs.columns], expected.runs)
+    for name in ("curves", "checkpoints", "pulls"):
+        ours = getattr(expected, name)
+        assert_allclose(table(name)[ours.columns], ours, atol=1e-12)
+    assert dict(table("summary").loc[0, [*expected.summary]]) == pytest.approx(expected.summary)
+
+
+@pytest.mark.parametrize("batch_runs", [64, 4096])
+def test_raising_the_runs_simulates_little_again_and_gives_a_fresh_runs_bytes(
+    monkeypatch, batch_runs
+):
+    monkeypatch.setattr(Cell, "batch_runs", batch_runs)
+    monkeypatch.setattr(Cell, "shard_runs", 8192)
+    before = 0
+    for runs in (70, 700, 2000, 4000, 4321, 9000):
+        plan = planned(runs=runs, seeds=[0], policies=[greedy()])
+        again = build(plan, threads=2) - (runs - before)
+        assert 0 <= again < min(batch_runs, 500)
+        assert again == 0 or batch_runs == 64 or before % 500
+        assert contents() == fresh(plan)
+        assert len(shards()) == 1 + (runs > 8192)
+        before = runs
+
+
+def test_pieces_cover_a_shard_and_do_not_depend_on_its_end():
+    random = np.random.default_rng(0)
+    for first, short, more, batch in random.integers(1, [10**6, 10**5, 10**5, 9000], (50, 4)):
+        few, many = (
+            pieces_of(Shard("", 0, first, first + n), batch) for n in (short, short + more)
+        )
+        assert few == many[: len(few)]
+        assert [piece.start for piece in few] == [first, *(piece.stop for piece in few[:-1])]
+        assert first + short - 1 in few[-1]
+        assert len(few[-1]) <= max(1000, short / 4)
+
+
+def alter(file):
+    arrays = dict(np.load(file))
+    arrays[next(name for name in arrays if name != "seal")].flat[-1] += 1e-3
+    np.savez(file, **arrays)
+
+
+DAMAGE = {
+    "empty": lambda file: file.write_bytes(b""),
+    "truncated": lambda file: file.write_bytes(file.read_bytes()[:-100]),
+    "misplaced": lambda file: shutil.copy(next(f for f in shards()[::-1] if f != file), file),
+    "altered": alter,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_shard_is_named_by_verify_and_simulated_again_by_the_tables(damage):
+    build(plan := planned(**TUNED))
+    sound = contents(Path("results"))
+    for file in shards():  # those of tuning, and the winner's
+        DAMAGE[damage](file)
+        assert f"{file}: is damaged or altered" in str(verify(plan, 0))
+        assert build(plan) == 50
+        assert contents(Path("results")) == sound
+
+
+def test_no_flipped_bit_gives_other_numbers():
+    build(plan := planned(runs=2, seeds=[0], policies=[greedy()], horizon=1))
+    experiment = plan.experiments["mine"]
+    entry = _ShardFile(Cell.parse(experiment.cells[0].settings), experiment.needed_shards[0])
+    sound, seal = Path(entry.path).read_bytes(), entry.seal(entry.load())
+    for bit in np.random.default_rng(0).integers(8 * len(sound), size=400):
+        flipped = int.from_bytes(sound) ^ 1 << int(bit)
+        Path(entry.path).write_bytes(flipped.to_bytes(len(sound)))
+        assert (arrays := entry.load()) is None or entry.seal(arrays) == seal
+
+
+def test_a_damaged_shard_is_not_built_upon():
+    build(planned(runs=1000))
+    alter(shards()[0])
+    build(plan := planned(runs=2000))
+    assert contents() == fresh(plan)
+
+
+def test_each_cell_gets_the_runs_that_its_precision_needs():
+    level = A | {"means": [0.5, 0.5, 0.5]}
+    sizes = {"runs": None, "precision": "2%", "budget": 5000 * HORIZON}
+    plan = planned(problems=[A, level], policies=[greedy(1), greedy(0.5), greedy(0)], **sizes)
+    build(plan)
+    summary = table("summary")
+    assert list(summary.precision_reached) == [True, True, False, True, True, True]
+    assert list(summary.runs.drop(1)) == [1024, 5000, 1024, 1024, 1024]
+    assert 1024 < summary.runs[1] < 5000
+    margin = np.maximum(summary.regret_high - summary.regret, summary.regret - summary.regret_low)
+    assert_array_equal(margin <= 0.02 * summary.regret, summary.precision_reached)
+    assert_array_equal(
+        table("runs").groupby(["problem", "policy"], sort=False).size(), summary.runs
+    )
+    said = (TABLES / "summary.csv").read_text(encoding="utf-8").splitlines()[1:]
+    assert [i for i, line in enumerate(said) if "precision not reached" in line] == [2]
+
+
+def test_a_precision_gives_the_same_bytes_whatever_was_cached_and_on_any_cores():
+    build(planned(runs=700, **TUNED))
+    build(planned("precision=1%", **TUNED))
+    build(plan := planned("precision=2%", **TUNED))
+    assert table("summary").runs[0] > 1024
+    assert contents() == fresh(plan, threads=3)
+
+
+def test_runs_stay_paired_over_several_seeds_when_their_counts_differ():
+    build(planned("precision=3%", policies=[greedy(0.3), greedy(0.4)]))
+    summary, pair = table("summary"), table("comparisons").iloc[0]
+    assert summary.runs.nunique() == 2
+    runs = table("runs").pivot(index=["seed", "run"], columns="policy", values="regret")
+    errors = ((runs - runs.mean()) / runs.count()).fillna(0)
+    assert pair.saving == pytest.approx(np.ptp(summary.regret))
+    assert pair.saving_se == pytest.approx(np.linalg.norm(np.diff(errors)), rel=1e-3)
+
+
+def test_verify_passes_a_sound_study_and_changes_nothing():
+    write_audit()
+    run_audit(AUDIT, 1)
+    build(plan := planned("precision=2%", **TUNED))
+    before = contents(Path())
+    found = verify(plan, sample=100)
+    assert found.ok, found
+    assert found.recomputed == found.shards == len(shards())
+    assert contents(Path()) == before
+    verdicts = Path("results/audit/paper/verdicts.csv")
+    verdicts.write_bytes(verdicts.read_bytes().replace(b"refuted", b"reproduced"))
+    assert verify(plan, 0).faults == [f"{verdicts}: differs from what its shards give, in line 2"]
+
+
+def test_verify_names_each_edited_table():
+    build(plan := planned(**TUNED | {"policies": [*TUNED["policies"], greedy(0.5)]}))
+    for name in FILES[:-1]:
+        edited = pd.read_parquet(TABLES / name)
+        edited.to_parquet(TABLES / name, compression="gzip")
+    assert verify(plan, 0).ok  # other bytes, but the same values
+    for name in FILES[:-1]:
+        edited = pd.read_parquet(TABLES / name)
+        edited.loc[0, edited.select_dtypes(float).columns[0]] += 1e-9
+        edited.to_parquet(TABLES / name)
+    (TABLES / "summary.csv").write_bytes((TABLES / "summary.csv").read_bytes()[:-9])
+    assert [fault.split(":")[0] for fault in verify(plan, 0).faults] == [
+        str(TABLES / name) for name in FILES
+    ]
+
+
+def test_verify_finds_a_forged_shard_that_the_tables_agree_with():
+    experiment = (plan := planned()).experiments["mine"]
+    build(plan)
+    entry = _ShardFile(Cell.parse(experiment.cells[0].settings), experiment.needed_shards[0])
+    forged = entry.load()
+    forged["finals"] /= 2
+    np.savez(entry.path, seal=entry.seal(forged), **forged)
+    assert build(plan) == 0
+    (fault,) = verify(plan, sample=4).faults
+    assert fault.startswith(f"{entry.path}: differs from what the simulator gives")
+
+
+def test_verify_says_when_a_study_is_unfinished_or_out_of_date():
+    assert "is not finished" in str(verify(planned()))
+    build(planned("runs=60"))
+    assert "is out of date" in str(verify(planned()))
+    shards()[0].unlink()
+    assert ".npz: is missing" in str(verify(planned("runs=60")))
+
+
+def test_clean_removes_what_nothing_uses_and_no_file_of_the_users():
+    build(planned(policies=[greedy(0.1), greedy(0.7)], runs=40))
+    old = shards()
+    build(plan := planned())
+    new = set(shards()) - set(old)
+    foreign = [new.copy().pop().with_name("notes.npz"), CACHE / "mine" / old[0].name]
+    for file in foreign:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("mine")
+    assert clean(plan, dry_run=True).removed == old
+    assert clean(plan).removed == old
+    assert set(shards()) == new | set(foreign)
+    assert len(list(CACHE.iterdir())) == 3
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_clean_keeps_what_winners_rounds_and_audits_use(finished):
+    write_audit()
+    write_audit(elsewhere := Path("other.yaml"))
+    elsewhere.write_text(elsewhere.read_text().replace("0.3}", "0.6}"))
+    run_audit(AUDIT, 1)
+    print_audit(elsewhere, None)
+    build(plan := planned("precision=2%", **TUNED))
+    if not finished:
+        shutil.rmtree(TABLES)
+        shutil.rmtree("results/audit/paper")
+    assert clean(plan).removed == []
+
+
+def test_clean_keeps_what_the_results_on_disk_and_the_next_run_rest_on():
+    build(planned())
+    build(planned("runs=1000"))
+    assert clean(planned()).removed == []
+    shutil.rmtree(TABLES)
+    assert {file.name[5:] for file in clean(planned(runs=2000)).removed} == {"-runs0-50.npz"}
+    assert build(planned(runs=2000)) == 4 * 1000
+
+
+def test_an_audit_simulates_its_damaged_shards_again():
+    write_audit()
+    run_audit(AUDIT, 1)
+    sound = contents(Path("results"))
+    for file in shards():
+        alter(file)
+    run_audit(AUDIT, 1)
+    assert contents(Path("results")) == sound
