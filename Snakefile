@@ -1,10 +1,14 @@
 # config → shards → tables → figures → report. See docs/workflow.md.
 
-from regretlab.study.plan import FIGURES, FORMATS, SHARD
+from regretlab.study.plan import FIGURES, FORMATS
 from regretlab.workflow import jobs
-from regretlab.workflow.study import REPORTS, TABLES, VERDICTS, Study
+from regretlab.workflow.bundles import RECEIPT
+from regretlab.workflow.cluster import requests
+from regretlab.workflow.session import Session
+from regretlab.workflow.study import REPORTS, TABLES, VERDICTS
 
-study = Study(workflow.basedir, config)
+session = Session(workflow)
+study, workload = session.study, session.workload
 
 
 wildcard_constraints:
@@ -16,7 +20,15 @@ wildcard_constraints:
 
 
 onstart:
-    jobs.prepare(study, workflow)
+    session.start()
+
+
+onsuccess:
+    session.finish()
+
+
+onerror:
+    session.finish()
 
 
 rule all:

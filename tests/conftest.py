@@ -38,11 +38,18 @@ class Checkout:
         )
 
     def jobs(self, *arguments):
-        """Run the workflow, and count the jobs of each rule that does real work."""
+        """Run the workflow; count the new shards, and the jobs of each other rule that works."""
+        before = self.shards()
         done = self.attempt(*arguments)
         assert done.returncode == 0, done.stdout
         counts = re.findall(r"^(\w+) +(\d+)$", done.stdout, re.MULTILINE)
-        return {rule: int(n) for rule, n in counts if rule not in ("all", "total")}
+        jobs = {rule: int(n) for rule, n in counts if rule not in ("all", "total")}
+        if "simulate" in jobs:
+            jobs["simulate"] = len(self.shards().items() - before.items())
+        return jobs
+
+    def shards(self):
+        return {file: file.stat().st_mtime_ns for file in self.folder.glob("results/cache/*/seed*")}
 
 
 @pytest.fixture(scope="module")

@@ -133,7 +133,7 @@ def study(checkout):
         "policies:\n  - {name: my_ucb, tune: {c: [50, 1, 500]}}\n"
         "  - {name: epsilon_greedy, schedule: {name: cube_root}}\n"
     )
-    assert checkout.jobs("mine")["simulate"] == 8
+    assert checkout.jobs("mine")["simulate"] == 8 + 2  # and each winner's
     return checkout
 
 
@@ -160,9 +160,9 @@ def test_tuning_chooses_on_its_own_seeds_and_reports_on_the_others(study):
 def test_an_edit_to_a_plugin_or_to_data_reruns_what_rests_on_it(study):
     target = "results/mine/summary.csv"
     study.edit("plugins/my_ucb.py", "log(run.t)", "log(run.t + 1)")
-    assert study.jobs(target) == {"simulate": 6, "tables": 1}
+    assert study.jobs(target) == {"simulate": 6 + 2, "tables": 1}
     study.edit("log.csv", "a,0", "a,0.5")
-    assert study.jobs(target) == {"simulate": 4, "tables": 1}
+    assert study.jobs(target) == {"simulate": 4 + 1, "tables": 1}
 
 
 def test_a_mistake_in_a_plugin_stops_the_workflow_before_any_job(study):

@@ -7,7 +7,7 @@ from regretlab.sources import PACKAGE
 # A package may import only those before it. Modules at the top level serve several.
 ORDER = [
     *("lanes", "problems", "policies", "engine", "theory", "study"),
-    *("analysis", "figures", "report", "audit", "workflow"),
+    *("analysis", "figures", "report", "audit", "workflow", "commands"),
 ]
 
 

@@ -1,6 +1,11 @@
 # Most jobs take milliseconds, so they run as threads and not as processes of their own.
 force-use-threads: true
 scheduler: greedy
-max-jobs-per-timespan: 100000/1s
-rerun-incomplete: true
 quiet: [rules, host]
+
+# regretlab has a lock of its own, which a crash frees.
+nolock: true
+rerun-incomplete: true
+
+# Not `input`: tables wait only for the shards that are missing, so their inputs always differ.
+rerun-triggers: [mtime, params, code]

@@ -2,49 +2,111 @@
 
 import argparse
 import io
+import os
 import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 
-from regretlab.errors import InputError, SimulationError
+from regretlab.errors import EXPECTED, explain
+from regretlab.interrupts import ending_at_ctrl_c
 
 
 def main(arguments: list[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    options = _parse(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console has an ε
     try:
-        return int(options.command(options))
-    except (InputError, SimulationError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        with ending_at_ctrl_c():
+            succeeded = options.command(options) is not False
+            sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except EXPECTED as error:
+        print(explain(error), file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
+    return 0 if succeeded else 1
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("regretlab", description="Experiments on K-armed bandits.")
+def _init(options: Namespace) -> None:
+    """make a study folder of your own"""
+    from regretlab.commands.starting import init
+
+    init(options.folder, options.examples)
+
+
+def _run(options: Namespace) -> bool:
+    """build the study in this folder, through to its report"""
+    from regretlab.commands.running import run
+
+    return run(options.words, options.cores, options.dry_run, options.profile, options.further)
+
+
+def _list(options: Namespace) -> None:
+    """show every policy, problem and schedule, with its parameters"""
+    from regretlab.commands.listing import print_list
+
+    print_list(options.name)
+
+
+def _audit(options: Namespace) -> None:
+    """judge the claims of an audit file"""
+    from regretlab.commands.auditing import audit
+
+    audit(options.file, options.claim)
+
+
+def _check(options: Namespace) -> bool:
+    """put a plug-in through the contract tests"""
+    from regretlab.commands.checking import check_file
+
+    return check_file(options.file, options.settings)
+
+
+def _parse(arguments: list[str]) -> Namespace:
+    parser = ArgumentParser("regretlab", description="Experiments on K-armed bandits.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    check = commands.add_parser("check", help="put a plug-in through the contract tests")
-    check.add_argument("file", type=Path, metavar="FILE")
-    check.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="its parameters")
-    check.set_defaults(command=_check)
+    def command(function: Callable[[Namespace], object]) -> ArgumentParser:
+        name, says = function.__name__.lstrip("_"), function.__doc__
+        own = commands.add_parser(name, help=says, description=says)
+        own.set_defaults(command=function)
+        return own
 
-    audit = commands.add_parser("audit", help="judge the claims of an audit file")
-    audit.add_argument("file", type=Path, metavar="FILE.yaml")
-    audit.add_argument("--claim", metavar="NAME", help="repeat one verdict, and write no file")
-    audit.set_defaults(command=_audit)
-    return parser
+    add = command(_init).add_argument
+    add("folder", type=Path, metavar="FOLDER")
+    add("--examples", action="store_true", help="copy the shipped experiments and audits into it")
+
+    run = command(_run)
+    run.epilog = "Options after -- go to Snakemake."
+    add = run.add_argument
+    add("words", nargs="*", metavar="TARGET|KEY=VALUE", help="what to build, and overrides")
+    add("-n", "--dry-run", action="store_true", help="give the steps and the time it would take")
+    add("-c", "--cores", type=_positive, metavar="N", help="by default, all")
+    add("--profile", metavar="PROFILE", help="`slurm`, or a Snakemake profile of your own")
+
+    add = command(_list).add_argument
+    add("name", nargs="?", metavar="NAME", help="policies, problems, schedules, or one of them")
+
+    add = command(_audit).add_argument
+    add("file", type=Path, metavar="FILE.yaml")
+    add("--claim", metavar="NAME", help="repeat one verdict, and write no file")
+
+    add = command(_check).add_argument
+    add("file", type=Path, metavar="FILE")
+    add("settings", nargs="*", metavar="KEY=VALUE", help="its parameters")
+
+    if not arguments or arguments[0] not in commands.choices:
+        return parser.parse_args(arguments or ["--help"])
+    own, rest, further = commands.choices[arguments[0]], arguments[1:], []
+    if own is run and "--" in rest:
+        rest, further = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
+    # Unlike parse_args, it takes words on either side of an option.
+    return own.parse_intermixed_args(rest, Namespace(further=further))
 
 
-def _audit(options: argparse.Namespace) -> int:
-    from regretlab.audit.auditing import print_audit
-
-    print_audit(options.file, options.claim)
-    return 0
-
-
-def _check(options: argparse.Namespace) -> int:
-    from regretlab.checking import check_file
-
-    return 0 if check_file(options.file, options.settings) else 1
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1, not {text!r}")
+    return int(text)

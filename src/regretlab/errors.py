@@ -1,6 +1,7 @@
 """Errors whose message is meant for the user, without a traceback."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 
@@ -16,6 +17,9 @@ class SimulationError(RuntimeError):
     """A policy broke the rules in the course of a run."""
 
 
+EXPECTED = InputError, SimulationError, OSError  # any other error is a bug, and gets a traceback
+
+
 def suggest(name: object, known: Iterable[str]) -> str:
     """Offer the nearest known name, or else all of them."""
     by_lower_case = {option.lower(): option for option in known}
@@ -23,3 +27,12 @@ def suggest(name: object, known: Iterable[str]) -> str:
     if nearest:
         return f"did you mean {by_lower_case[nearest[0]]!r}?"
     return "expected one of " + ", ".join(sorted(by_lower_case.values()))
+
+
+def explain(error: Exception) -> str:
+    """The one line that a command prints before it stops."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "error: the disk is full; free some space, and the same command will carry on"
+    if isinstance(error, OSError) and error.filename:
+        return f"error: {error.filename}: {error.strerror}"
+    return f"error: {error}"

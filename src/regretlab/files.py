@@ -1,9 +1,13 @@
 """Writing files so that a reader, or a crash, never meets half of one."""
 
+import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_DRAFT = re.compile(r"\.draft-(\d{1,9})-[0-9a-f]{32}")
 
 
 @contextmanager
@@ -11,9 +15,19 @@ def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` once it is whole."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    draft = path.with_name(f".draft-{os.getpid()}-{uuid.uuid4().hex}{path.suffix}")
     try:
         yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those of processes that were killed before they could tidy up."""
+    import psutil
+
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if (draft := _DRAFT.match(name)) and not psutil.pid_exists(int(draft[1])):
+                Path(parent, name).unlink(missing_ok=True)

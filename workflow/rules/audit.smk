@@ -6,10 +6,12 @@ rule audit:
         VERDICTS,
     priority: 1
     threads: 4
+    resources:
+        **requests(workload, "audit"),
     params:
         study.audit_digest,
     run:
-        jobs.audit(study, wildcards, threads)
+        jobs.audit(session, wildcards, threads)
 
 
 rule audits:

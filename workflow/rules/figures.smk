@@ -4,7 +4,8 @@ rule figure:
     output:
         "results/{experiment}/figures/{figure}.{format}",
     priority: 1
+    localrule: True
     params:
         study.figures_digest,
     run:
-        jobs.draw(study, wildcards, output[0], workflow.cores)
+        jobs.draw(session, wildcards, output[0])

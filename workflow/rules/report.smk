@@ -3,10 +3,11 @@ rule report:
         study.report_parts,
     output:
         REPORTS,
+    localrule: True
     params:
         study.report_digest,
     run:
-        jobs.report(study, output)
+        jobs.report(session, output)
 
 
 # Each experiment is a target too, which ends in a report of its own.

@@ -1,9 +1,11 @@
 rule simulate:
-    """Some runs of a cell and seed. The path covers settings and code, so it is never stale."""
+    """Some missing shards. A shard's path covers settings and code, so none is ever stale."""
     output:
-        SHARD,
+        RECEIPT,
+    resources:
+        **requests(workload, "simulate"),
     run:
-        jobs.simulate(study, wildcards)
+        jobs.simulate(session, wildcards, output[0])
 
 
 rule trace:
@@ -12,7 +14,8 @@ rule trace:
     output:
         "results/{experiment}/trace.parquet",
     priority: 2
+    localrule: True
     params:
         study.tables_digest,
     run:
-        jobs.trace(study, wildcards, input[0], output[0])
+        jobs.trace(session, wildcards, input[0], output[0])

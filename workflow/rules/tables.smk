@@ -1,12 +1,15 @@
 rule tables:
     input:
-        study.shards,
+        workload.receipts,
         study.records,
     output:
         expand("results/{{experiment}}/{table}.parquet", table=TABLES),
         "results/{experiment}/summary.csv",
     priority: 2
+    threads: workload.tables_threads
+    resources:
+        **requests(workload, "tables"),
     params:
         study.tables_digest,
     run:
-        jobs.tabulate(study, wildcards, output, workflow.cores)
+        jobs.tabulate(session, wildcards, threads)

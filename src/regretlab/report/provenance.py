@@ -1,9 +1,13 @@
 """What a report was built from."""
 
+import json
 import platform
+import shlex
 import subprocess
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 from pathlib import Path
+
+from regretlab.project import IS_CHECKOUT, PROJECT
 
 _PACKAGES = (
     *("regretlab", "snakemake", "hydra-core", "numba", "llvmlite", "numpy", "scipy"),
@@ -11,25 +15,42 @@ _PACKAGES = (
 )
 
 
-def provenance(project: Path) -> dict[str, str]:
+def provenance() -> dict[str, str]:
+    """`commit` is the study folder's; regretlab's own follows its version if they differ."""
     versions = {name: version(name) for name in _PACKAGES}
-    return {"commit": _commit(project), "Python": platform.python_version(), **versions}
+    study = _commit(Path.cwd())
+    own = _commit(PROJECT) if IS_CHECKOUT else _installed_commit()
+    if own not in (None, study):
+        versions["regretlab"] += f" at {own}"
+    commit = study or "unknown: not a git checkout"
+    return {"commit": commit, "Python": platform.python_version(), **versions}
+
+
+def build_command(targets: list[str], overrides: list[str]) -> str:
+    """What builds a report again, from the study's folder."""
+    if Path.cwd() != PROJECT.resolve():
+        return shlex.join(["regretlab", "run", *targets, *overrides])
+    options = f" --config set={shlex.quote(' '.join(overrides))}" if overrides else ""
+    return shlex.join(["snakemake", "--cores", "8", *targets]) + options
 
 
 def default_templates() -> Path:
-    """A wheel carries them; a checkout has them at its top."""
-    packaged = Path(__file__).with_name("templates")
-    return packaged if packaged.is_dir() else Path(__file__).parents[3] / "report"
+    return PROJECT / "report"
 
 
 def template_files(folder: Path) -> list[Path]:
     return sorted([*folder.glob("*.typ"), *folder.glob("*.css")])
 
 
-def _commit(project: Path) -> str:
+def _commit(folder: Path) -> str | None:
     command = ["git", "describe", "--always", "--abbrev=40", "--exclude=*", "--dirty= (edited)"]
     try:
-        answer = subprocess.run(command, cwd=project, capture_output=True, text=True, check=True)
+        answer = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError):
-        return "unknown: not a git checkout"
+        return None
     return answer.stdout.strip()
+
+
+def _installed_commit() -> str | None:
+    origin = json.loads(distribution("regretlab").read_text("direct_url.json") or "{}")
+    return origin.get("vcs_info", {}).get("commit_id") or None

@@ -2,21 +2,22 @@
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from regretlab import plugins
-from regretlab.errors import InputError
 from regretlab.files import replacing
 from regretlab.sources import PACKAGE, digest, files_digest
 from regretlab.study.plan import Plan, plan_from_json
+from regretlab.workflow.folder import CONFIG, STATE, require_study
 
 
-def cached_plan(config: Path, overrides: str, stored: Path) -> Plan:
-    if not (config / "config.yaml").is_file():
-        raise InputError(f"{config / 'config.yaml'}: is missing; is this the study's folder?")
-    files = sorted(file for file in config.rglob("*.[yY]*[lL]") if file.is_file())
+def cached_plan(overrides: str, before_planning: Callable[[], object] = int) -> Plan:
+    stored = STATE / "plan.json"
+    require_study()
+    files = sorted(file for file in CONFIG.rglob("*.[yY]*[lL]") if file.is_file())
     contents = [(file, files_digest([file])) for file in files]
     width = os.environ.get("REGRETLAB_WIDTH")
     key = digest(contents, overrides, width, files_digest(PACKAGE.rglob("*.py")))
@@ -27,9 +28,10 @@ def cached_plan(config: Path, overrides: str, stored: Path) -> Plan:
         if reusable and kept["stamps"] == _stamps(kept["plan"]["data_files"]):
             return plan_from_json(kept["plan"])
 
+    before_planning()
     from regretlab.workflow.planning import make_plan
 
-    plan = make_plan(config, overrides)
+    plan = make_plan(CONFIG, overrides)
     text = json.dumps({key: {"plan": asdict(plan), "stamps": _stamps(plan.data_files)}})
     if reusable:
         with replacing(stored) as draft:

@@ -1,48 +1,36 @@
-"""A study's files and what each depends on. No library loads unless the config has changed."""
+"""A study's files and what each depends on."""
 
 import os
-import sys
-from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from regretlab.errors import InputError
 from regretlab.files import replacing
-from regretlab.report.provenance import provenance, template_files
+from regretlab.report.provenance import default_templates, provenance, template_files
 from regretlab.sources import PACKAGE, code_digest, digest, files_digest
-from regretlab.workflow.plan_cache import cached_plan
+from regretlab.study.plan import Plan
+from regretlab.workflow.folder import STATE, stop
 
-RESULTS = Path("results")
 TABLES = ("summary", "curves", "runs", "checkpoints", "pulls", "comparisons", "bounds", "tuning")
 REPORTS = ("report/{report}.html", "report/{report}.pdf")
 VERDICTS = tuple(
     f"results/audit/{{audit}}/verdicts.{kind}" for kind in ("csv", "json", "html", "pdf")
 )
-_STATE = Path(".snakemake/regretlab")
 
 
 class Study:
-    def __init__(self, project: str, options: Mapping[str, Any]) -> None:
-        """`project` holds the Snakefile, and `options` are Snakemake's --config."""
-        self.project, self.templates = Path(project), Path(project) / "report"
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.templates = plan, default_templates()
         self._known_digests: dict[str, tuple[str, str]] = {}
-        try:
-            self.plan = cached_plan(Path("config"), _overrides(options), _STATE / "plan.json")
-        except InputError as error:
-            stop(error)
 
     @cached_property
     def records(self) -> str:
         """An input that is renewed when Snakemake loses its records, and can vouch for nothing."""
-        marker = _STATE / "records"
+        marker = STATE / "records"
         if not marker.exists():
             with replacing(marker) as draft:
                 draft.write_text(os.urandom(8).hex())  # Snakemake looks past a mere change of date
         return marker.as_posix()
-
-    def shards(self, wildcards: Any) -> list[str]:
-        return [shard.path for shard in self.plan.experiments[wildcards.experiment].needed_shards]
 
     def figure_tables(self, wildcards: Any) -> list[str]:
         name, figure = wildcards.experiment, wildcards.figure
@@ -96,7 +84,7 @@ class Study:
 
     @cached_property
     def provenance(self) -> dict[str, str]:
-        return provenance(self.project)
+        return provenance()
 
     def _digests(self, name: str) -> tuple[str, str]:
         if name not in self._known_digests:
@@ -104,20 +92,9 @@ class Study:
             # Not all that these import: that takes in ε-greedy, which the cells' keys cover.
             patterns = "analysis/*.py", "theory/*.py", "engine/trace.py", "study/*.py"
             code = files_digest(file for pattern in patterns for file in PACKAGE.glob(pattern))
-            sizes = each.seeds, each.tuning_seeds, each.runs
+            sizes = each.seeds, each.tuning_seeds, each.runs, each.precision
             tables = digest(name, sizes, each.cells, code, self.plan.plugin_bounds)
-            figures = digest(tables, each.styles, code_digest("regretlab.figures.drawing"))
+            looks = each.styles, each.style, each.labels
+            figures = digest(tables, looks, code_digest("regretlab.figures.drawing"))
             self._known_digests[name] = tables, figures
         return self._known_digests[name]
-
-
-def stop(error: Exception) -> NoReturn:
-    """End the workflow with the message alone, which Snakemake would wrap in a traceback."""
-    print(f"error: {error}", file=sys.stderr)
-    raise SystemExit(2) from None
-
-
-def _overrides(options: Mapping[str, Any]) -> str:
-    for key in options.keys() - {"set"}:
-        raise InputError(f'--config {key}: overrides go in one string, as in set="{key}=…"')
-    return str(options.get("set") or "")

@@ -1,0 +1,78 @@
+"""`regretlab run`: the checkout's workflow, in the study's folder."""
+
+import io
+import re
+import sys
+from contextlib import redirect_stderr
+from importlib.util import find_spec
+from pathlib import Path
+
+from regretlab.errors import InputError, suggest
+from regretlab.project import PROJECT
+from regretlab.study.plan import Plan
+from regretlab.workflow.session import hush_snakemake, open_study
+
+
+def run(
+    words: list[str], cores: int | None, dry_run: bool, profile: str | None, further: list[str]
+) -> bool:
+    """`words` are targets and overrides, and `further` are Snakemake's own options."""
+    targets = [word for word in words if "=" not in word]
+    overrides = join_overrides([word for word in words if "=" in word])
+    dry_run = dry_run or bool({"-n", "--dry-run", "--dryrun"} & set(further))
+    options = ["--snakefile", str(PROJECT / "Snakefile")]
+    options += ["--workflow-profile", str(PROJECT / "profiles/default")]
+    options += ["--profile", _find_profile(profile)] if profile else []
+    options += ["--cores", str(cores or "all")] if cores or not profile else []
+    options += ["--dry-run"] * dry_run
+    plan = open_study(overrides, dry_run).plan
+    outcomes = [_outcome(plan, target) for target in targets or ["all"]]
+
+    if not (further or (profile and not dry_run)):
+        hush_snakemake()
+    succeeded = _snakemake([*targets, *options, "--config", f"set={overrides}", *further])
+    if succeeded and not (dry_run or further):
+        print(f"Done. See {', '.join(outcomes)}.")
+    return succeeded
+
+
+def join_overrides(overrides: list[str]) -> str:
+    """As one string for Hydra, with the quotes back that the shell took from a text."""
+    quoted = []
+    for override in overrides:
+        key, equals, value = override.partition("=")
+        if re.search(r"\s", value) and not value.startswith(("[", "{", "'", '"')):
+            mark = '"' if "'" in value else "'"
+            value = mark + value + mark
+        quoted.append(key + equals + value)
+    return " ".join(quoted)
+
+
+def _outcome(plan: Plan, target: str) -> str:
+    known = {"all": "report/report.html", "audits": "results/audit/"}
+    known |= {name: f"report/{name}.html" for name in plan.experiments}
+    known |= {f"audit_{name}": f"results/audit/{name}/verdicts.html" for name in plan.audits}
+    if target not in known and "/" not in target:
+        raise InputError(f"there is no target {target!r}; {suggest(target, known)}")
+    return known.get(target, target)
+
+
+def _find_profile(name: str) -> str:
+    if name.rstrip("/") not in ("slurm", "profiles/slurm") or Path(name).exists():
+        return name
+    if not find_spec("snakemake_executor_plugin_slurm"):
+        raise InputError("--profile slurm: first `pip install snakemake-executor-plugin-slurm`")
+    return str(PROJECT / "profiles/slurm")
+
+
+def _snakemake(arguments: list[str]) -> bool:
+    from snakemake.cli import args_to_api, parse_args
+
+    said = io.StringIO()  # a line about profiles, unless an option is wrong
+    try:
+        with redirect_stderr(said):
+            parser, options = parse_args(arguments)
+    except SystemExit:
+        print(said.getvalue().rstrip().rpartition("\n")[2], file=sys.stderr)
+        raise
+    return bool(args_to_api(options, parser))

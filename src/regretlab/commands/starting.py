@@ -1,0 +1,39 @@
+"""`regretlab init`: a study folder that holds only what is the user's own."""
+
+import shlex
+from pathlib import Path
+
+from regretlab.errors import InputError
+from regretlab.files import replacing
+from regretlab.project import PROJECT
+from regretlab.sources import PACKAGE
+
+_IGNORED = "/.snakemake/\n/report/\n/results/\n__pycache__/\n"
+
+
+def init(folder: Path, examples: bool) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is a file; name a folder for the study")
+    is_new = not (folder / "config/config.yaml").exists()
+    contents = {Path(".gitignore"): _IGNORED.encode()}
+    if examples:
+        contents |= _contents(PROJECT, "config") | _contents(PROJECT, "data")
+    elif is_new:
+        contents |= _contents(PACKAGE / "starter", "config")
+    kept = [name for name in contents if (folder / name).exists()]
+    for name in contents.keys() - kept:
+        with replacing(folder / name) as draft:
+            draft.write_bytes(contents[name])
+    (folder / "plugins").mkdir(exist_ok=True)
+
+    if is_new:
+        print(f"Made a study in {folder}. Its experiments are in config/experiment/. Next:")
+        print(f"  cd {shlex.quote(str(folder))}\n  regretlab run")
+    else:
+        added = len(contents) - len(kept)
+        print(f"{folder} already holds a study. Added {added} files, and changed none of yours.")
+
+
+def _contents(root: Path, part: str) -> dict[Path, bytes]:
+    files = (file for file in (root / part).rglob("[!.]*") if file.is_file())
+    return {file.relative_to(root): file.read_bytes() for file in files}

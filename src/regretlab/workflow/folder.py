@@ -1,0 +1,62 @@
+"""The study's folder, which one command at a time may change.
+
+Any moment is a safe one to be killed at, so Ctrl-C and a fault simply end the process. The
+system then frees the lock, and the next command tidies up.
+"""
+
+import errno
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from filelock import FileLock, Timeout
+
+from regretlab.errors import InputError, explain
+from regretlab.files import remove_abandoned_drafts
+
+CONFIG, RESULTS, STATE = Path("config"), Path("results"), Path(".snakemake/regretlab")
+SCRATCH = STATE / "scratch"  # of the command that holds the lock
+_LEAST_FREE_BYTES = 2**20  # with less, Snakemake could fail at its own records
+
+
+def require_study() -> None:
+    if not (CONFIG / "config.yaml").is_file():
+        raise InputError(
+            f"{CONFIG / 'config.yaml'}: is missing; go to the study's folder, or make one with "
+            "`regretlab init FOLDER`"
+        )
+
+
+@contextmanager
+def locked() -> Iterator[None]:
+    require_study()
+    STATE.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(STATE / "lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{Path.cwd()}: another run is at work in this folder; wait for it, or stop it"
+        ) from None
+    try:
+        shutil.rmtree(SCRATCH, ignore_errors=True)
+        for folder in (RESULTS, Path("report"), STATE):
+            remove_abandoned_drafts(folder)
+        yield
+    finally:
+        shutil.rmtree(SCRATCH, ignore_errors=True)
+        lock.release()
+
+
+def require_space() -> None:
+    if shutil.disk_usage(STATE).free < _LEAST_FREE_BYTES:
+        raise OSError(errno.ENOSPC, "")
+
+
+def stop(error: Exception) -> NoReturn:
+    """End the workflow with the message alone, which Snakemake would wrap in a traceback."""
+    print(explain(error), file=sys.stderr)
+    raise SystemExit(2) from None

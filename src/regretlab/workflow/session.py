@@ -1,0 +1,171 @@
+"""One run of the workflow, from taking the folder to the last job."""
+
+import atexit
+import gc
+import logging
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from threading import Lock, Thread
+from typing import Any, NamedTuple
+
+from regretlab import plugins
+from regretlab.errors import EXPECTED, InputError, explain
+from regretlab.interrupts import ending_at_ctrl_c, raise_at_ctrl_c
+from regretlab.progress import progress_bar
+from regretlab.study.plan import Plan
+from regretlab.workflow import cluster, folder
+from regretlab.workflow.loading import cell_of, load
+from regretlab.workflow.painters import Painters
+from regretlab.workflow.plan_cache import cached_plan
+from regretlab.workflow.study import Study
+from regretlab.workflow.workload import Workload
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # importing and compiling make millions
+
+
+class Opened(NamedTuple):
+    plan: Plan
+    painters: Painters | None
+
+
+@cache
+def open_study(overrides: str, dry_run: bool) -> Opened:
+    """Plan the study. Unless it is a dry run, hold the folder until this process ends."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    held = ExitStack()
+    atexit.register(held.close)
+    held.callback(gc.freeze)  # which spares the collection at exit
+    held.enter_context(ending_at_ctrl_c())
+    if dry_run:
+        return Opened(cached_plan(overrides), None)
+    held.enter_context(folder.locked())
+    folder.require_space()
+    painters = Painters()
+    return Opened(cached_plan(overrides, painters.warm_up), painters)
+
+
+class Session:
+    def __init__(self, workflow: Any) -> None:
+        self.workflow, self.painters = workflow, None
+        self._bar, self._failing = ExitStack(), Lock()
+        self._advance: Callable[[int], object] = int
+        self._steps: dict[tuple[str, str], int] = {}  # of the jobs that have yet to finish
+        with _stopping():
+            if workflow.is_main_process:
+                dry_run = workflow.output_settings.dryrun
+                plan, self.painters = open_study(_overrides(workflow), dry_run)
+                self.workload = Workload(plan, workflow)
+                if dry_run:
+                    atexit.register(self._forecast)  # a dry run has no hook
+            else:
+                self.workload = cluster.take_over(workflow)
+        self.plan = self.workload.plan
+        self.study = Study(self.plan)
+
+    def start(self) -> None:
+        """Before any job, and so in time to find a mistake in a plug-in."""
+        workflow, workload = self.workflow, self.workload
+        assert self.painters
+        self.painters.hire(workload.due_pictures(), workload.cores)
+        with _stopping():
+            if plugins.any_present():
+                for key in sorted({shard.cell for shard in workload.due_shards()}):
+                    load("study.shards").rehearse(cell_of(self.plan.cells[key]))
+            if not (workflow.local_exec and workflow.use_threads):
+                cluster.hand_over(workload)
+                raise_at_ctrl_c()  # for Snakemake to cancel the jobs
+                return
+            self._steps = workload.due_steps()
+        self._streamline_snakemake()
+        self._advance = self._bar.enter_context(progress_bar(sum(self._steps.values())))
+        due = {"simulate": "study.shards", "tables": "analysis.tables", "report": "report.building"}
+        modules = [module for rule, module in due.items() if workload.due(rule)]
+        Thread(target=lambda: list(map(load, modules))).start()
+
+    def finish(self) -> None:
+        self._bar.close()
+        with suppress(FileNotFoundError):
+            print(cluster.FAILURE.read_text(encoding="utf-8"), file=sys.stderr)
+
+    @contextmanager
+    def job(self, rule: str = "", name: str = "") -> Iterator[Callable[[int], object]]:
+        """Yield the job's callback for progress. A fault ends the whole run, with one message."""
+        left, counting = self._steps.get((rule, name), 0), Lock()
+
+        def advance(steps: int) -> None:
+            nonlocal left
+            with counting:
+                steps = min(steps, left)
+                left -= steps
+            self._advance(steps)
+
+        try:
+            yield advance
+        except EXPECTED as error:
+            self._fail(error)
+            raise
+        advance(left)
+        self._steps.pop((rule, name), None)
+
+    def threads(self, granted: int) -> int:
+        """For a job to simulate on. Locally, the last few jobs share the cores that fall idle."""
+        sharing = sum(map(bool, [*self._steps.values()]))
+        return max(granted, self.workload.cores // sharing) if sharing else granted
+
+    def _fail(self, error: Exception) -> None:
+        workflow = self.workflow
+        with self._failing:
+            self._bar.close()
+            print(explain(error), file=sys.stderr, flush=True)
+            if not workflow.is_main_process:
+                with suppress(OSError):
+                    cluster.FAILURE.write_text(explain(error), encoding="utf-8")
+            if workflow.local_exec and not workflow.execution_settings.keep_going:
+                os._exit(2)
+
+    def _streamline_snakemake(self) -> None:
+        """For jobs that are threads of a process which may end at any moment."""
+        workflow = self.workflow
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        # It would reschedule on a timer for each finished job, and wait for the last at exit.
+        workflow.scheduler.job_rate_limiter = None
+        for spent in (workflow.snakemake_tmp_dir, workflow.sourcecache.runtime_cache_path):
+            shutil.rmtree(spent, ignore_errors=True)
+        logging.raiseExceptions = False  # on a full disk, a page for each line of its log
+        if sys.stderr.isatty() and not workflow.output_settings.verbose:
+            hush_snakemake()
+
+    def _forecast(self) -> None:
+        if self.workflow.scheduler:
+            try:
+                print(self.workload.forecast())
+            except EXPECTED as error:
+                self._fail(error)
+
+
+def hush_snakemake() -> None:
+    """Leave it only warnings and errors to print, so that the progress bar has the terminal."""
+    logging.getLogger("snakemake.logging").addFilter(lambda record: record.levelno > logging.INFO)
+
+
+@contextmanager
+def _stopping() -> Iterator[None]:
+    try:
+        yield
+    except EXPECTED as error:
+        folder.stop(error)
+
+
+def _overrides(workflow: Any) -> str:
+    """As typed: Snakemake's own reading would take `a={b: 1}` for YAML, and drop a last quote."""
+    for key in workflow.config.keys() - {"set"}:
+        raise InputError(f'--config {key}: overrides go in one string, as in set="{key}=…"')
+    typed = [text.removeprefix("set=") for text in workflow.config_settings.config_args or ()]
+    if typed and not workflow.config_settings.configfiles:
+        return str(typed[-1])
+    return str(workflow.config.get("set") or "")
