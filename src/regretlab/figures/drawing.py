@@ -1,29 +1,59 @@
-"""Draws one figure into one file."""
+"""Writes one figure, or its data, into one file."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
-import matplotlib
+import pandas as pd
+from matplotlib import rc_context
 
-from regretlab.figures import curves, finals, regret, trace
-from regretlab.figures.canvas import THEME, Sheet
+from regretlab.figures.curves import Curves
+from regretlab.figures.layout import StyledFigure
+from regretlab.figures.regret import Regret
+from regretlab.figures.sheet import Sheet, sheet_of
+from regretlab.figures.spread import Spread
+from regretlab.figures.styles import STYLES
+from regretlab.figures.sweep import sweep
+from regretlab.figures.trace import Trace
 from regretlab.files import replacing
+from regretlab.spreadsheets import write_csv
 from regretlab.study.plan import Experiment
 
-PAINTERS = {
-    "average_reward": curves.average_reward,
-    "optimal_action": curves.optimal_action,
-    "schedule": curves.schedule,
-    "regret": regret.regret,
-    "regret_split": regret.regret_split,
-    "sweep": finals.sweep,
-    "spread": finals.spread,
-    "trace": trace.trace,
+
+class Picture(Protocol):
+    data: pd.DataFrame  # all that it shows, and no more
+    notes: list[str]  # what that is, and what is left out
+
+    def paint(self, figure: StyledFigure) -> None: ...
+
+
+PICTURES: dict[str, Callable[[Sheet], Picture]] = {
+    "average_reward": lambda sheet: Curves(sheet, "curves", ["reward"]),
+    "optimal_action": lambda sheet: Curves(sheet, "curves", ["optimal"]),
+    "schedule": lambda sheet: Curves(sheet, "curves", ["epsilon"]),
+    "regret_split": lambda sheet: Curves(
+        sheet, "checkpoints", ["explore_regret", "exploit_regret"]
+    ),
+    "regret": Regret,
+    "sweep": sweep,
+    "spread": Spread,
+    "trace": Trace,
 }
 _UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
 def draw(experiment: Experiment, tables: Path, file: Path) -> None:
     """The file's name says which figure, and its suffix which format."""
-    with matplotlib.rc_context(THEME), replacing(file) as draft:
-        figure = PAINTERS[file.stem](Sheet(experiment, tables))
-        figure.savefig(draft, dpi=170, metadata=_UNDATED.get(file.suffix))
+    picture = PICTURES[file.stem](sheet_of(experiment, tables))
+    if file.suffix == ".csv":
+        write_csv(picture.data, file)
+        return
+    with replacing(file) as draft:
+        painted(picture, experiment.style).savefig(draft, metadata=_UNDATED.get(file.suffix))
+
+
+def painted(picture: Picture, style: str) -> StyledFigure:
+    with rc_context(STYLES[style].theme):
+        figure = StyledFigure(STYLES[style])
+        picture.paint(figure)
+    return figure

@@ -1,4 +1,4 @@
-"""Regret over time: against its bounds, and split by cause."""
+"""Regret over time, against its bounds."""
 
 from typing import Any
 
@@ -6,68 +6,101 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from regretlab.figures.canvas import GREY, Sheet, plain_numbers
-from regretlab.figures.curves import draw_lines
-from regretlab.figures.layout import finish, panels
+from regretlab.figures.canvas import plain_numbers, step_axis
+from regretlab.figures.choosing import bounded_cells, has_close_up
+from regretlab.figures.layout import Page, StyledFigure
+from regretlab.figures.lines import Lines
+from regretlab.figures.sheet import CELL, Sheet
+from regretlab.figures.styles import GREY
 
-_DASHES: dict[str, Any] = {"lower": ":", "upper": "--", "slope": "-."}
+_DASHES = {"lower": ":", "upper": "--", "slope": "-."}
+_HOLLOW: dict[str, Any] = {
+    "linewidth": 0.5,
+    "markersize": 3.3,
+    "mfc": "white",
+    "mew": 0.5,
+    "zorder": 1.9,
+}
 _KEYS = {"lower": "lower bound", "upper": "upper bound", "slope": "Lai–Robbins slope (asymptotic)"}
 
 
-def regret(sheet: Sheet) -> Figure:
-    curves, bounds = sheet.table("curves"), sheet.table("bounds").query("missing == ''")
-    rows = 3 if (bounds.side == "slope").any() else 2
-    figure, stacks = panels(sheet.problems.values(), height=2.1, rows_each=rows)
-    for problem, stack in zip(sheet.problems, stacks, strict=True):
-        own_curves, own_bounds = (
-            curves[curves.problem == problem],
-            bounds[bounds.problem == problem],
-        )
-        for row, axes in enumerate(stack):
-            sheet.step_axis(axes, log=row > 0)
-            draw_lines(sheet, axes, own_curves, "regret")
-            if row < 2:
-                _draw_bounds(sheet, axes, own_bounds[own_bounds.side != "slope"])
-            _regret_axis(axes, own_curves, own_bounds, log=row == 1)
-        _draw_slope(stack[-1], own_curves, own_bounds[own_bounds.side == "slope"])
-    keys: list[Artist] = [
-        Line2D([], [], color=GREY, linestyle=dashes, label=_KEYS[side])
-        for side, dashes in _DASHES.items()
-        if (bounds.side == side).any()
-    ]
-    return finish(figure, f"Means of {sheet.sample}, with 95% bands", sheet.keys() + keys)
+class Regret:
+    """On linear axes, on log axes and, beside the Lai–Robbins slope, against ln t."""
 
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.lines = sheet, Lines(sheet, sheet.cells, "curves", ["regret"])
+        choice, self.notes = self.lines.choice, self.lines.notes
+        bounded = bounded_cells(choice)
+        if len(bounded) < len(choice.lines):
+            self.notes.append("Bounds for named lines only" if len(bounded) else "No bounds drawn")
+        bounds = sheet.read("bounds", bounded, ["bound", "side", "t", "value"]).dropna()
+        bounds = bounds.rename(columns={"value": "regret"})
+        slopes = bounds[bounds.side == "slope"].drop_duplicates(["problem", "t"]).assign(policy="")
+        if len(slopes) and not has_close_up(sheet, choice):
+            slopes = slopes[:0]
+            self.notes.append("Lai–Robbins slope not drawn")
+        self.close_ups = 2.5 * slopes.groupby("problem").regret.max()
+        self.slopes = slopes[slopes.t.between(sheet.horizon**0.05, sheet.horizon**0.55)]
+        self.bounds = bounds[bounds.side != "slope"]
+        self.data = pd.concat([self.lines.data, self.bounds, self.slopes], ignore_index=True)
 
-def regret_split(sheet: Sheet) -> Figure:
-    explorers = {
-        cell.policy
-        for cell in sheet.experiment.cells
-        if cell.settings["policy"]["name"] == "epsilon_greedy"
-    }
-    split = sheet.table("checkpoints")
-    split = split[split.policy.isin(explorers)]
-    causes = {
-        "explore_regret": "Regret from exploring",
-        "exploit_regret": "From mistaken exploiting",
-    }
-    figure, stacks = panels(sheet.problems.values(), height=1.9, rows_each=2)
-    for problem, stack in zip(sheet.problems, stacks, strict=True):
-        for axes, (column, label) in zip(stack, causes.items(), strict=True):
-            sheet.step_axis(axes, log=False)
-            draw_lines(sheet, axes, split[split.problem == problem], column)
-            plain_numbers(axes.yaxis)
-            axes.set_ylabel(label)
-    keys = sheet.keys(split.policy.unique())
-    return finish(figure, f"Means of {sheet.sample}, with 95% bands", keys)
+    def paint(self, figure: StyledFigure) -> None:
+        choice = self.lines.choice
+        page = Page(figure, choice.titles, height=2.1, rows_each=3 if len(self.slopes) else 2)
+        for title, stack in zip(choice.titles, page.stacks, strict=True):
+            named = choice.named[choice.named.title == title]
+            curves, bounds = self.lines.peers(title), self.bounds.merge(named[[*CELL, "line"]])
+            for row, axes in enumerate(stack):
+                step_axis(self.sheet, axes, log=row > 0)
+                self.lines.draw(axes, title, "regret")
+                if row < 2:
+                    self._draw_bounds(axes, bounds)
+                _regret_axis(axes, curves, bounds, log=row == 1)
+            if choice.grey.any():  # the best would lie flat beneath them; the log axis shows all
+                best = curves.merge(
+                    choice.lines.loc[~choice.grey, CELL].drop_duplicates()
+                ).regret.max()
+                stack[0].set_ylim(0, min(stack[0].get_ylim()[1], 2 * best or np.inf))
+            for problem, slope in self.slopes.merge(named.problem.drop_duplicates()).groupby(
+                "problem"
+            ):
+                self._draw_slope(stack[-1], curves, slope, self.close_ups[problem])
+        page.finish(self.notes, [*self.lines.keys, *self._keys()], self.lines.scale)
 
+    def _draw_bounds(self, axes: Axes, bounds: pd.DataFrame) -> None:
+        each = bounds.groupby(["line", "side", "bound"], sort=False)
+        for i, ((name, side, _), bound) in enumerate(each):
+            look = self.lines.style.look(self.lines.choice.looks[name])
+            marked = self.lines.marked(axes, bound.t, (i + 0.25) / len(each))[1::2]
+            line = self._bound_look(side, look["color"], look["marker"])
+            axes.plot(bound.t, bound.regret, markevery=marked, **line)
 
-def _draw_bounds(sheet: Sheet, axes: Axes, bounds: pd.DataFrame) -> None:
-    for (policy, side, _), bound in bounds.groupby(["policy", "side", "bound"], sort=False):
-        colour = sheet.look(policy)["color"]
-        axes.plot(bound.t, bound.value, _DASHES[side], color=colour, linewidth=0.9)
+    def _draw_slope(
+        self, axes: Axes, curves: pd.DataFrame, slope: pd.DataFrame, least_top: float
+    ) -> None:
+        """A gauge that floats clear of the curves: the theorem gives a slope, and no floor."""
+        lowest = curves.regret[curves.t == curves.t.max()].min()
+        top = max(2.5 * lowest, least_top) or 1
+        axes.set_ylim(0, top)
+        axes.set_ylabel(f"{axes.get_ylabel()} (close-up)")
+        height = 0.7 * top + slope.regret - slope.regret.min()
+        axes.plot(slope.t, height, **self._bound_look("slope"))
+
+    def _bound_look(self, side: str, colour: str = GREY, marker: str = "o") -> dict[str, Any]:
+        look: dict[str, Any] = {"linestyle": _DASHES[side], "color": colour, "linewidth": 0.9}
+        if self.lines.style.hollow_bounds:
+            look |= _HOLLOW | {"marker": "" if side == "slope" else marker}
+        return look
+
+    def _keys(self) -> list[Artist]:
+        drawn = set(self.data.side)
+        return [
+            Line2D([], [], label=label, **self._bound_look(side))
+            for side, label in _KEYS.items()
+            if side in drawn
+        ]
 
 
 def _regret_axis(axes: Axes, curves: pd.DataFrame, bounds: pd.DataFrame, log: bool) -> None:
@@ -75,21 +108,9 @@ def _regret_axis(axes: Axes, curves: pd.DataFrame, bounds: pd.DataFrame, log: bo
     measured = curves.regret[curves.regret > 0]
     if log and len(measured):
         axes.set_yscale("log", nonpositive="mask")
-        highest = np.nanmax([measured.max(), bounds.value[bounds.side == "upper"].max()])
+        highest = np.nanmax([measured.max(), bounds.regret[bounds.side == "upper"].max()])
         axes.set_ylim(measured.min() / 3, highest * 1.5)
+        axes.set_ylabel(f"{axes.get_ylabel()} (log scale)")
     else:
-        axes.set_ylim(0, 1.15 * curves.regret_high.max() or 1)
+        axes.set_ylim(0, 1.15 * curves[["regret", "regret_high"]].max(axis=None) or 1)
     plain_numbers(axes.yaxis)
-    axes.set_ylabel("Regret (log scale)" if axes.get_yscale() == "log" else "Regret")
-
-
-def _draw_slope(axes: Axes, curves: pd.DataFrame, slopes: pd.DataFrame) -> None:
-    """A gauge that floats clear of the curves: the theorem gives a slope, and no floor."""
-    if len(slopes):
-        line = slopes.drop_duplicates("t")
-        lowest = curves.regret[curves.t == curves.t.max()].min()
-        axes.set_ylim(0, 2.5 * max(lowest, line.value.max()) or 1)
-        axes.set_ylabel("Regret (close-up)")
-        line = line[line.t.between(line.t.max() ** 0.05, line.t.max() ** 0.55)]
-        height = 0.7 * axes.get_ylim()[1] + line.value - line.value.min()
-        axes.plot(line.t, height, _DASHES["slope"], color=GREY)

@@ -1,57 +1,69 @@
 """One run's choices and estimates."""
 
+from typing import Any
+
 import numpy as np
 import seaborn as sns
 from matplotlib.artist import Artist
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from regretlab.figures.canvas import GREY, Sheet, plain_numbers
-from regretlab.figures.layout import finish, panels
+from regretlab.figures.canvas import plain_numbers
+from regretlab.figures.choosing import LOOKS, left_out
+from regretlab.figures.layout import Page, StyledFigure
+from regretlab.figures.sheet import Sheet
+from regretlab.figures.styles import GREY, SCALE
 
-_MOST_ARMS = 10
+_EXPLOITING: dict[str, Any] = {"color": GREY, "marker": "|"}
+_EXPLORING: dict[str, Any] = {"color": "black", "marker": ".", "linestyle": ""}
 
 
-def trace(sheet: Sheet) -> Figure:
-    steps = sheet.table("trace")
-    arms = steps.columns.str.startswith("estimate_").sum()
-    shown = (
-        range(arms) if arms <= _MOST_ARMS else sorted(steps.arm.value_counts().index[:_MOST_ARMS])
-    )
-    # A palette of their own, so that arms are not taken for policies.
-    colours = dict(zip(shown, sns.color_palette("viridis", len(shown)), strict=True))
-    figure, stacks = panels(steps.policy.unique(), height=1.05, rows_each=2)
-    for (_, run), (choices, estimates) in zip(
-        steps.groupby("policy", sort=False), stacks, strict=True
-    ):
-        explored = run.decision == "explore"
-        sns.scatterplot(
-            run[~explored], x="t", y="arm", color=GREY, marker="|", s=30, linewidth=0.5, ax=choices
-        )
-        choices.plot(run.t[explored], run.arm[explored] + 0.3, "k.", markersize=3)
-        choices.set(xlabel="Step", ylabel="Arm pulled", ylim=(-0.5, arms - 0.4))
-        choices.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-        for arm, colour in colours.items():
-            estimates.plot(run.t, run[f"estimate_{arm}"], color=colour, linewidth=1)
-        estimates.set(xlabel="Step", ylabel="Estimate")
-        for axes in (choices, estimates):
-            plain_numbers(axes.xaxis)
-            axes.set_xlim(np.array([-0.01, 1.01]) * run.t.max())
-    keys: list[Artist] = [
-        Line2D(
-            [],
-            [],
-            color=GREY,
-            linestyle="",
-            marker="|",
-            markeredgewidth=1,
-            label="best by estimate or index",
-        ),
-        Line2D([], [], color="black", linestyle="", marker=".", label="random (exploring)"),
-        *(Line2D([], [], color=colour, label=f"arm {arm}") for arm, colour in colours.items()),
-    ]
-    first = steps.iloc[0]
-    return finish(
-        figure, f"Run {first.run} of seed {first.seed} on {sheet.problems[first.problem]}", keys
-    )
+class Trace:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, steps = sheet, sheet.read("trace", sheet.cells, None)
+        self.arms = steps.columns.str.startswith("estimate_").sum()
+        most_pulled = sorted(steps.arm.value_counts().index[:LOOKS])
+        self.shown = range(self.arms) if self.arms <= LOOKS else most_pulled
+        columns = ["problem", "policy", "seed", "run", "t", "decision", "arm"]
+        self.data = steps[[*columns, *(f"estimate_{arm}" for arm in self.shown)]]
+
+        first, last = steps.iloc[0], steps.t.max()
+        own = sheet.cells[sheet.cells.problem == first.problem]
+        self.notes = [f"Run {first.run} of seed {first.seed} on {own.heading.iloc[0]}"]
+        self.notes += left_out(steps, own)
+        if last < sheet.horizon:
+            self.notes.append(f"The first {last:,} of {sheet.horizon:,} steps")
+        if len(self.shown) < self.arms:
+            self.notes.append(f"Estimates of the {len(self.shown)} most pulled arms")
+
+    def paint(self, figure: StyledFigure) -> None:
+        style, runs = figure.style, self.data.groupby("policy", sort=False)
+        # A palette of their own, so that arms are not taken for policies.
+        looks: dict[int, dict[str, Any]] = {
+            arm: {"color": SCALE((i + 0.5) / len(self.shown)), "dashes": style.look(i)["dashes"]}
+            for i, arm in enumerate(self.shown)
+        }
+        page = Page(figure, self.data.policy.unique(), height=1.05, rows_each=2)
+        for (_, run), (choices, estimates) in zip(runs, page.stacks, strict=True):
+            explored = run.decision == "explore"
+            size = {"s": 30 * style.shrink, "linewidth": 0.5 * style.shrink}
+            sns.scatterplot(run[~explored], x="t", y="arm", ax=choices, **_EXPLOITING, **size)
+            dots = run.t[explored], run.arm[explored] + 0.3
+            choices.plot(*dots, markersize=3 * style.shrink, **_EXPLORING)
+            choices.set(ylabel="Arm pulled", ylim=(-0.5, self.arms - 0.4))
+            choices.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+            for arm, look in looks.items():
+                estimates.plot(run.t, run[f"estimate_{arm}"], linewidth=style.shrink, **look)
+            estimates.set_ylabel("Estimate")
+            plain_numbers(estimates.yaxis)
+            for axes in (choices, estimates):
+                plain_numbers(axes.xaxis)
+                axes.set_xlabel(self.sheet.label("step"))
+                axes.set_xlim(np.array([-0.01, 1.01]) * run.t.max())
+        tick: dict[str, Any] = _EXPLOITING | {"linestyle": "", "markeredgewidth": 1}
+        keys: list[Artist] = [
+            Line2D([], [], label="best by estimate or index", **tick),
+            Line2D([], [], label="random (exploring)", **_EXPLORING),
+            *(Line2D([], [], label=f"arm {arm}", **look) for arm, look in looks.items()),
+        ]
+        page.finish(self.notes, keys)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+FOOTNOTES = {"†": "The mean rests on a few runs.", "‡": "Precision not reached."}
 _MOST_LISTED = 6
 
 
@@ -24,6 +25,15 @@ def estimate(row: Any, column: str) -> str:
 
 def percentage(row: Any, column: str) -> str:
     return "{:.1f}% ({:.1f} to {:.1f})".format(*(100 * x for x in _with_interval(row, column)))
+
+
+def marks(row: Any) -> str:
+    """The footnotes that a row of the summary needs."""
+    return "†" * bool(row.rests_on_few_runs) + "‡" * falls_short(row)
+
+
+def falls_short(row: Any) -> bool:
+    return not getattr(row, "precision_reached", True)
 
 
 def share(value: float) -> str:

@@ -1,0 +1,138 @@
+"""A line over time for each chosen cell: its data, and its drawing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike, NDArray
+
+from regretlab.figures.canvas import Scale
+from regretlab.figures.choosing import choose, evenly
+from regretlab.figures.sheet import CELL, INTERVAL, Sheet, run_counts
+from regretlab.figures.styles import PALE, STYLES
+
+_STEPS_IN_A_CROWD = 250
+_ABOVE_ALL_LINES: dict[str, Any] = {
+    "linewidth": 0,
+    "dashes": (),
+    "zorder": 3,
+    "markersize": 4.6,
+    "mec": "white",
+    "mew": 0.4,
+}
+
+
+class Lines:
+    """The `metrics` of a table, for as many of the cells as a figure can show."""
+
+    def __init__(
+        self, sheet: Sheet, cells: pd.DataFrame, table: str, metrics: Sequence[str]
+    ) -> None:
+        self.sheet, self.style, self.choice = sheet, STYLES[sheet.style], choose(sheet, cells)
+        self.exact = metrics == ["epsilon"]
+        self.bands = [] if self.exact else [each + end for each in metrics for end in INTERVAL[1:]]
+        rows = sheet.read(table, self.choice.lines, ["t", *metrics, *self.bands])
+
+        # Only a named line has a band and, in a large panel, every step.
+        named = pd.MultiIndex.from_frame(rows[CELL]).isin(
+            pd.MultiIndex.from_frame(self.choice.named[CELL])
+        )
+        rows.loc[~named, self.bands] = np.nan
+        self.fewer_steps = _fewer(rows.t.unique())
+        self.data = rows[(named & (not self.choice.small)) | rows.t.isin(self.fewer_steps)]
+        self.thinned = len(self.data) < len(rows)
+
+        scaled = self.choice.lines[self.choice.lines.scaled]
+        self.scale = Scale(scaled.value, sheet.sweep_label(scaled)) if len(scaled) else None
+        if self.scale is not None:
+            self.data = self.data.merge(scaled[[*CELL, "parameter", "value"]], how="left")
+
+    @property
+    def notes(self) -> list[str]:
+        lines, named = self.choice.lines, self.choice.named
+        what = "Exact values" if self.exact else f"Means of {run_counts(lines)}"
+        if len(named) and not self.exact:
+            what += ", with 95% bands" + " on named lines" * (len(named) < len(lines))
+        if self.thinned:
+            which = "; others" if len(named) and not self.choice.small else ","
+            what += f"{which} at {len(self.fewer_steps)} of the steps"
+        return [what, *self.choice.remarks]
+
+    @property
+    def keys(self) -> list[Artist]:
+        looks = self.choice.looks.items()
+        return [Line2D([], [], label=name, **self.style.look(place)) for name, place in looks]
+
+    def panel(self, title: str) -> pd.DataFrame:
+        """The panel's data, with each row's `line` and `scaled`."""
+        lines = self.choice.lines
+        return self.data.merge(lines.loc[lines.title == title, [*CELL, "line", "scaled"]])
+
+    def peers(self, title: str) -> pd.DataFrame:
+        """What the panel's axis is to fit: all panels of its problems, so that they compare."""
+        lines = self.choice.lines
+        return self.data[self.data.problem.isin(lines.problem[lines.title == title])]
+
+    def draw(self, axes: Axes, title: str, metric: str) -> None:
+        axes.set_ylabel(self.sheet.label(metric))
+        rows = self.panel(title)
+        named = rows.line.isin(self.choice.looks)
+        if not named.all():
+            self._draw_crowd(axes, rows[~named], metric)
+        if named.any():
+            self._draw_named(axes, rows[named], metric)
+        values = self.peers(title)[metric]
+        axes.update_datalim([(1, values.min()), (1, values.max())])
+        axes.autoscale_view(scalex=False)
+
+    def marked(self, axes: Axes, steps: ArrayLike, offset: float) -> list[int]:
+        """Four rows evenly along the axis, staggered so that coinciding lines show every marker."""
+        horizon, shares = self.sheet.horizon, (np.arange(4) + offset) / 4
+        return list(
+            np.searchsorted(
+                steps, horizon**shares if axes.get_xscale() == "log" else horizon * shares
+            )
+        )
+
+    def _draw_named(self, axes: Axes, rows: pd.DataFrame, metric: str) -> None:
+        lines = rows.groupby("line", sort=False)
+        looks = {name: self.style.look(self.choice.looks[name]) for name in lines.groups}
+        colours = {name: look["color"] for name, look in looks.items()}
+        points = {"x": rows.t, "y": rows[metric], "hue": rows.line.astype("category")}
+        as_given = {"estimator": None, "sort": False, "legend": False}
+        sns.lineplot(**points, hue_order=[*looks], palette=colours, ax=axes, **as_given)
+        values = rows.filter(["t", *(metric + end for end in INTERVAL)]).to_numpy()
+        for i, (drawn, (name, look)) in enumerate(
+            zip(axes.lines[-len(looks) :], looks.items(), strict=True)
+        ):
+            t, mean, *band = values[lines.indices[name]].T
+            drawn.set_dashes(look["dashes"])
+            marked = self.marked(axes, t, (i + 0.5) / len(looks))
+            axes.plot(t[marked], mean[marked], **look | _ABOVE_ALL_LINES)
+            if band:
+                axes.fill_between(t, *band, color=look["color"], alpha=0.2, linewidth=0)
+
+    def _draw_crowd(self, axes: Axes, rows: pd.DataFrame, metric: str) -> None:
+        points, lines = rows[["t", metric]].to_numpy(), rows.groupby("line", sort=False)
+        firsts = rows.drop_duplicates("line")
+        paths = [points[lines.indices[name]] for name in firsts.line]
+        colours = np.tile(to_rgba(PALE), (len(firsts), 1))
+        if self.scale is not None:
+            colours[firsts.scaled] = self.scale.to_rgba(firsts.value[firsts.scaled].to_numpy())
+        width = 0.8 * self.style.shrink
+        axes.add_collection(LineCollection(paths, colors=colours, linewidths=width, zorder=0.9))
+
+
+def _fewer(steps: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Dense enough for both a linear and a log axis."""
+    if len(steps) <= _STEPS_IN_A_CROWD:
+        return steps
+    early = np.geomspace(1, len(steps), _STEPS_IN_A_CROWD // 5).astype(int) - 1
+    return np.union1d(steps[early], evenly(steps, _STEPS_IN_A_CROWD - len(early)))

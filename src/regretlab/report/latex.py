@@ -1,0 +1,68 @@
+"""An experiment's summary as a booktabs table, for a paper to `\\input`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pylatexenc import latexencode  # type: ignore[import-untyped, unused-ignore]
+
+from regretlab.files import replacing
+from regretlab.report.wording import FOOTNOTES, estimate, marks, number, percentage
+from regretlab.study.plan import Experiment
+
+# What the library leaves as it is, and LaTeX's default font would print as something else.
+_MISPRINTED = {ord("|"): r"\ensuremath{|}", ord("`"): r"{\textasciigrave}"}
+_ENCODER = latexencode.UnicodeToLatexEncoder(
+    conversion_rules=[
+        latexencode.UnicodeToLatexConversionRule(latexencode.RULE_DICT, _MISPRINTED),
+        "defaults",
+    ],
+    unknown_char_policy="unihex",
+    unknown_char_warning=False,
+)
+_MARKS = {"†": r"$^\dagger$", "‡": r"$^\ddagger$"}
+
+
+def write_summary(experiment: Experiment, tables: Path, file: Path) -> None:
+    summary = pd.read_parquet(tables / "summary.parquet")
+    with replacing(file) as draft:
+        draft.write_text("\n".join([*_table(experiment, summary), ""]), "ascii", newline="\n")
+
+
+def escaped(text: str) -> str:
+    latex = _ENCODER.unicode_to_latex(" ".join(text.split()))
+    return re.sub("-(?=-)", "-{}", latex)  # two hyphens would join into a dash
+
+
+def _table(experiment: Experiment, summary: pd.DataFrame) -> Iterator[str]:
+    regret = escaped(experiment.labels.get("regret", "Mean regret"))
+    header = ["Rank", "Policy", regret, "Median", "Optimal at the end"]
+    header += ["Runs"] * (experiment.precision is not None)
+
+    def across(text: str) -> str:
+        return rf"\multicolumn{{{len(header)}}}{{l}}{{{text}}} \\"
+
+    yield r"% Needs \usepackage{booktabs}."
+    yield rf"\begin{{tabular}}{{rl{'r' * (len(header) - 2)}}}"
+    yield r"\toprule"
+    yield " & ".join(header) + r" \\"
+    for problem, rows in summary.groupby("problem", sort=False):
+        yield r"\midrule"
+        yield across(rf"\emph{{{escaped(problem)}}}")
+        for row in rows.sort_values("regret", kind="stable").itertuples():
+            yield " & ".join(_cells(row)[: len(header)]) + r" \\"
+    yield r"\bottomrule"
+    runs = "" if experiment.precision else f"{experiment.all_runs:,} runs of "
+    used = set().union(*map(marks, summary.itertuples()))
+    notes = [f"{_MARKS[mark]} {note}" for mark, note in FOOTNOTES.items() if mark in used]
+    for note in [rf"After {runs}{experiment.horizon:,} steps; 95\% intervals in brackets.", *notes]:
+        yield across(rf"\footnotesize {note}")
+    yield r"\end{tabular}"
+
+
+def _cells(row: Any) -> list[str]:
+    label = escaped(row.policy) + "".join(_MARKS[mark] for mark in marks(row))
+    numbers = estimate(row, "regret"), number(row.regret_median), percentage(row, "final_optimal")
+    return [str(row.rank), label, *map(escaped, numbers), f"{row.runs:,}"]
