@@ -46,11 +46,6 @@ def tables_code() -> str:
     return digest(code_digest(__name__), sorted(map(fingerprint, Bound.members().values())))
 
 
-def tabulate(experiment: Experiment, threads: int) -> dict[str, pd.DataFrame]:
-    write_tables(experiment, folder := Path("results") / experiment.name, threads)
-    return {file.stem: pd.read_parquet(file) for file in map(folder.joinpath, FILES[:-1])}
-
-
 def build_tables(experiment: Experiment, folder: Path, cache: Cache) -> None:
     tuning = tune(experiment, cache)
     experiment = with_winners(experiment, tuning)

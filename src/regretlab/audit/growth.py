@@ -80,7 +80,7 @@ class Growth(Kind):
         }
         return {side: limit for side, limit in both.items() if self._order in (side, "exactly")}
 
-    @field_validator("rate", mode="before")
+    @field_validator("rate", mode="before", json_schema_input_type=float | str)
     @classmethod
     def _read_rate(cls, given: Any) -> Any:
         if isinstance(given, str) and given not in _EXPONENTS:

@@ -132,7 +132,9 @@ class Inequality(Measure):
     def _is_only_a_slope(self) -> bool:
         return getattr(Bound.members().get(self._formula), "side", None) == "slope"
 
-    @field_validator("at_least", "at_most", "equals", mode="before")
+    @field_validator(
+        "at_least", "at_most", "equals", mode="before", json_schema_input_type=str | float | None
+    )
     @classmethod
     def _as_text(cls, given: Any) -> Any:
         return str(given) if type(given) in (int, float) else given

@@ -35,7 +35,7 @@ KINDS: dict[str, type[Kind]] = {
 _TEXT_KEYS = ("source", "says", "note", "series", "value")  # a value keeps its printed digits
 
 
-class _AuditFile(Settings):
+class AuditFile(Settings):
     source: str
     note: str = ""
     definitions: Any = None  # a place for YAML anchors
@@ -70,7 +70,7 @@ def load_audit(file: Path) -> Audit:
     content, claims = read_yaml(file, _TEXT_KEYS), []
     data_files: set[Path | None] = set()
     try:
-        audit = _AuditFile.parse(content)
+        audit = AuditFile.parse(content)
         for name, given in audit.claims.items():
             with _within(("claims", name)):
                 settings = {"budget": audit.budget} if audit.budget else {}

@@ -149,7 +149,7 @@ class Comparison(Measure):
             return "best first: " + "; ".join(self.ranking)
         return f"{'best' if self.best else 'worst'}: {' or '.join(self.best or self.worst or ())}"
 
-    @field_validator("ranking", "best", "worst", mode="before")
+    @field_validator("ranking", "best", "worst", mode="before", json_schema_input_type=Any)
     @classmethod
     def _as_names(cls, given: Any) -> Any:
         return [in_words(name) for name in (given if isinstance(given, list) else [given])]
