@@ -52,8 +52,19 @@
   }),
 )
 
-#let picture(files, caption) = {
-  let part(file) = image(file, alt: file, width: 88%)
+// A listing too long to print is folded in the page, and attached to the PDF.
+#let listing(name, text) = if text.split("\n").len() <= 60 { code(text) } else {
+  either(
+    () => html.elem("details", html.elem("summary", name) + raw(text, block: true)),
+    () => [This listing is long, so it is attached to the PDF as #raw(name).#pdf.attach(name, bytes(text))],
+  )
+}
+
+#let picture(files, share, caption) = {
+  let part(file) = either(
+    () => div(if share < 0.8 { "column" } else { "wide" }, image(file, alt: file)),
+    () => image(file, alt: file, width: share * 100%),
+  )
   for file in files.slice(0, -1) { figure(part(file), numbering: none) }
   figure(part(files.last()), caption: caption)
 }
@@ -83,4 +94,10 @@
       )
     },
   )
+}
+
+#let noted-table(data, numeric: false) = {
+  ruled-table(data.header, data.rows, numeric: numeric)
+  if data.notes != () { note(data.notes.join(" ")) }
+  parbreak()
 }

@@ -15,7 +15,9 @@ while losing as little as it can on the others. Each chapter puts one question t
 
 #for chapter in data.chapters [
   - #link(label(chapter.name), strong(chapter.title)).
-    #for result in chapter.results [#emph(result.problem): #result.headline ]
+    #if chapter.overview != none { chapter.overview.finding } else {
+      for result in chapter.results [#emph(result.problem): #result.headline ]
+    }
 ]
 #for audit in data.audits [
   - #link(label("audit_" + audit.name), strong("Audit of " + audit.source)). #audit.tally
@@ -33,29 +35,28 @@ while losing as little as it can on the others. Each chapter puts one question t
   #question(chapter.question)
 
   == Finding
+  #if chapter.overview != none [
+    #chapter.overview.finding
+
+    #noted-table(chapter.overview.table, numeric: true)
+  ]
   #for result in chapter.results [
     #strong(result.problem + ".") #result.finding
 
-    #ruled-table(
-      ([Rank], [Policy], [Mean regret], [Median], [More than the first], [Optimal at the end]),
-      result.rows,
-      numeric: true,
-    )
-    #if result.flagged { note[† The mean rests on a few runs.] }
-
+    #noted-table(result.table, numeric: true)
   ]
 
   == Set-up
   #chapter.size
 
-  #ruled-table(([Problem], [Arms]), chapter.problems)
-  #ruled-table(([Policy], [Settings]), chapter.policies)
+  #noted-table(chapter.problems)
+  #noted-table(chapter.policies)
 
   #for (name, text) in chapter.formulas [- #formulas.at(name, default: text)]
 
-  #if chapter.tuned != () [
+  #if chapter.tuned.rows != () [
     #chapter.tuning
-    #ruled-table(([Problem], [Policy], [Chosen]), chapter.tuned)
+    #noted-table(chapter.tuned)
   ]
 
   == Bounds
@@ -71,7 +72,7 @@ while losing as little as it can on the others. Each chapter puts one question t
   }
 
   == Figures
-  #for (files, caption) in chapter.figures { picture(files, caption) }
+  #for (files, share, caption) in chapter.figures { picture(files, share, caption) }
 ]
 
 #for audit in data.audits [
@@ -94,5 +95,5 @@ Each listing is itself a valid experiment file.
 
 #for chapter in data.chapters [
   #heading(level: 2, chapter.name)
-  #code(chapter.config)
+  #listing(chapter.name + ".yaml", chapter.config)
 ]

@@ -4,29 +4,39 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from regretlab.figures.choosing import bounded_cells, choose, has_close_up
+from regretlab.figures.sheet import CELL, Sheet, run_counts
 from regretlab.report.wording import listing, quoted
-from regretlab.study.plan import Experiment
 from regretlab.theory.base import Bound
 
 _CAPTIONS = {
-    "average_reward": "The reward at each step, averaged over {runs} runs.",
-    "optimal_action": "The share of {runs} runs that pull an optimal arm at each step.",
-    "regret": "Mean regret over {runs} runs, on linear and on logarithmic axes.",
-    "sweep": "Final regret against {axis}: means of {runs} runs.",
-    "spread": "How final regret is spread over {runs} runs.",
+    "average_reward": "The reward at each step, averaged over {runs}.",
+    "optimal_action": "The share of {runs} that pull an optimal arm at each step.",
+    "regret": "Mean regret over {runs}, on linear and on logarithmic axes.",
+    "sweep": "Final regret across the sweep: means of {runs}.",
+    "spread": "How final regret is spread over {runs}.",
     "schedule": "The chance of exploring at each step.",
     "trace": "One of the runs counted above: each arm pulled, and the estimates after each step.",
-    "regret_split": "Mean regret from exploring, and from exploiting a wrong arm, in {runs} runs.",
+    "regret_split": "Mean regret from exploring, and from exploiting a wrong arm, in {runs}.",
 }
 
 
-def caption(figure: str, experiment: Experiment, bounds: pd.DataFrame) -> str:
+def caption(figure: str, sheet: Sheet, bounds: pd.DataFrame) -> str:
     """`bounds` has a row for each cell and bound."""
-    text = _CAPTIONS[figure].format(runs=f"{experiment.all_runs:,}", axis=experiment.axis)
-    return " ".join([text, *_bound_notes(bounds)]) if figure == "regret" else text
+    text = _CAPTIONS[figure].format(runs=run_counts(sheet.cells))
+    if figure != "regret":
+        return text
+    choice = choose(sheet, sheet.cells)
+    bounded = bounded_cells(choice)
+    if bounded.empty:
+        return f"{text} Among so many lines, bounds are not drawn; they are in bounds.parquet."
+    if not has_close_up(sheet, choice):
+        bounds = bounds[bounds.side != "slope"]
+    return " ".join([text, *_bound_notes(bounds, bounded)])
 
 
-def _bound_notes(bounds: pd.DataFrame) -> Iterator[str]:
+def _bound_notes(bounds: pd.DataFrame, cells: pd.DataFrame) -> Iterator[str]:
+    bounds = bounds.merge(cells[CELL].drop_duplicates())
     titles = {name: bound.title for name, bound in Bound.members().items()}
     drawn = bounds[bounds.missing == ""]
     for side, line in (("lower", "Dotted, from below"), ("upper", "Dashed, from above")):
@@ -40,7 +50,7 @@ def _bound_notes(bounds: pd.DataFrame) -> Iterator[str]:
         place = "" if everywhere else f" for {_cells_in_words(rows, bounds[bounds.bound == name])}"
         yield f"{titles[name][0].upper()}{titles[name][1:]} is not drawn{place}: {reason}."
     bounded = set(bounds.policy[bounds.side == "upper"])
-    if unbounded := [quoted(name) for name in bounds.policy.unique() if name not in bounded]:
+    if unbounded := [quoted(name) for name in cells.policy.unique() if name not in bounded]:
         yield f"No finite-time upper bound is built in for {listing(unbounded, 'or')}."
 
 

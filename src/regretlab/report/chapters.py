@@ -7,65 +7,84 @@ from typing import Any
 import pandas as pd
 
 from regretlab.analysis.tuning import with_winners
+from regretlab.figures.choosing import evenly
+from regretlab.figures.sheet import run_counts, sheet_of
 from regretlab.policies.base import Policy
 from regretlab.policies.schedules import Schedule
-from regretlab.report import findings
 from regretlab.report.captions import caption
 from regretlab.report.listing import resolved_config
-from regretlab.report.pictures import slices
-from regretlab.report.wording import estimate, listing, number, percentage
+from regretlab.report.pictures import picture
+from regretlab.report.rankings import rankings
+from regretlab.report.wording import listing
 from regretlab.study.labels import settings_in_words
 from regretlab.study.plan import Experiment
 from regretlab.theory.base import Bound
 
+_MOST_SETTINGS = 40  # rows in a table of the set-up
+
 
 def chapter(experiment: Experiment, folder: Path, stage: Path) -> dict[str, Any]:
     """`folder` holds the experiment's results; its pictures are copied to `stage`."""
-    summary, comparisons, bounds, tuning = (
-        pd.read_parquet(folder / f"{name}.parquet")
-        for name in ("summary", "comparisons", "bounds", "tuning")
+    summary, tuning = (
+        pd.read_parquet(folder / f"{name}.parquet") for name in ("summary", "tuning")
     )
-    played, bounds = with_winners(experiment, tuning), bounds[bounds.t == experiment.horizon]
+    bounds = pd.read_parquet(folder / "bounds.parquet", filters=[("t", "==", experiment.horizon)])
+    played, sheet = with_winners(experiment, tuning), sheet_of(experiment, folder)
     problems = {cell.problem: cell.arms_in_words for cell in played.cells}
-    rules = dict(rule for cell in played.cells for rule in _rules(cell.settings["policy"]))
-    drawn = bounds.bound[bounds.missing == ""].unique()
+    tuned = tuning[tuning.chosen][["problem", "policy", "setting"]].to_numpy().tolist()
+    holding = bounds.bound[bounds.missing == ""].unique()
     figures = [
-        {
-            "files": slices(folder / "figures" / f"{name}.png", stage, f"{folder.name}-{name}"),
-            "caption": caption(name, experiment, bounds),
-        }
+        picture(folder / "figures" / f"{name}.png", stage, f"{folder.name}-{name}")
+        | {"caption": caption(name, sheet, bounds)}
         for name in experiment.figures
     ]
     return {
         "name": experiment.name,
         "title": experiment.title,
         "question": experiment.question,
-        "size": _size_in_words(experiment),
-        "problems": list(problems.items()),
-        "policies": list(_policies_in_words(experiment, tuning).items()),
+        "size": _size_in_words(experiment, summary),
+        "problems": _settings_table(["Problem", "Arms"], [*problems.items()]),
+        "policies": _settings_table(["Policy", "Settings"], _policies_in_words(experiment, tuning)),
         "tuning": _tuning_in_words(experiment),
-        "tuned": tuning[tuning.chosen][["problem", "policy", "setting"]].to_numpy().tolist(),
+        "tuned": _settings_table(["Problem", "Policy", "Chosen"], tuned),
         "config": resolved_config(experiment),
-        "formulas": list(rules.items()),
-        "bounds": {name: _description(Bound.members()[name]) for name in drawn},
+        "formulas": [(name, _description(kind)) for name, kind in dict(_rules(played)).items()],
+        "bounds": {name: _description(Bound.members()[name]) for name in holding},
         "figures": figures,
-        "results": [_results(played, problem, summary, comparisons) for problem in problems],
+        **rankings(played, summary, folder),
     }
 
 
-def _size_in_words(experiment: Experiment) -> str:
+def _settings_table(header: list[str], rows: list[Any]) -> dict[str, Any]:
+    shown = evenly(rows, _MOST_SETTINGS)
+    note = f"These are {len(shown)} of {len(rows):,} rows, evenly spaced."
+    return {"header": header, "rows": shown, "notes": [note] * (len(shown) < len(rows))}
+
+
+def _size_in_words(experiment: Experiment, summary: pd.DataFrame) -> str:
     seeds = "each of seeds" if len(experiment.seeds) > 1 else "seed"
+    seeds += f" {listing(map(str, experiment.seeds))}"
+    if experiment.precision is None:
+        return (
+            f"Each policy plays each problem {experiment.all_runs:,} times, for "
+            f"{experiment.horizon:,} steps: {experiment.runs:,} runs on {seeds}."
+        )
     return (
-        f"Each policy plays each problem {experiment.all_runs:,} times, for {experiment.horizon:,} "
-        f"steps: {experiment.runs:,} runs on {seeds} {listing(map(str, experiment.seeds))}."
+        f"Each policy plays each problem, for {experiment.horizon:,} steps a run, until its mean "
+        f"regret is known to ±{100 * experiment.precision:.12g}% or it has had "
+        f"{experiment.most_runs:,} runs on {seeds}. Each took {run_counts(summary)} in all."
     )
 
 
-def _policies_in_words(experiment: Experiment, tuning: pd.DataFrame) -> dict[str, str]:
-    words = {cell.policy: settings_in_words(cell.settings["policy"]) for cell in experiment.cells}
+def _policies_in_words(experiment: Experiment, tuning: pd.DataFrame) -> list[tuple[str, str]]:
+    settings = {cell.policy: cell.settings["policy"] for cell in experiment.cells}
+    words = {label: settings_in_words(each) for label, each in settings.items()}
     for label, rows in tuning.groupby("policy"):
-        words[label] += f", but with the best of: {'; '.join(rows.setting.unique())}"
-    return words
+        tried = rows.setting.unique()
+        shown = "; ".join(evenly(tried, _MOST_SETTINGS))
+        more = f"; and {len(tried) - _MOST_SETTINGS:,} between" * (len(tried) > _MOST_SETTINGS)
+        words[label] += f", but with the best of: {shown}{more}"
+    return list(words.items())
 
 
 def _tuning_in_words(experiment: Experiment) -> str:
@@ -77,45 +96,12 @@ def _tuning_in_words(experiment: Experiment) -> str:
     )
 
 
-def _results(
-    experiment: Experiment, problem: str, summary: pd.DataFrame, comparisons: pd.DataFrame
-) -> dict[str, Any]:
-    standings = findings.Standings(
-        summary[summary.problem == problem], comparisons[comparisons.problem == problem]
-    )
-    best = standings.rows[0]
-    cells = {cell.policy: cell for cell in experiment.cells if cell.problem == problem}
-    ranking = list(findings.ranking(standings))
-    return {
-        "problem": problem,
-        "headline": ranking[0] + " This mean rests on a few runs." * best.rests_on_few_runs,
-        "finding": " ".join(
-            [
-                *ranking,
-                *findings.effects(standings, cells),
-                *findings.causes(standings),
-                *findings.cautions(standings),
-            ]
-        ),
-        "flagged": any(row.rests_on_few_runs for row in standings.rows),
-        "rows": [
-            [
-                str(row.rank),
-                row.policy + "\N{NO-BREAK SPACE}†" * row.rests_on_few_runs,
-                estimate(row, "regret"),
-                number(row.regret_median),
-                "" if row is best else estimate(standings.pair(best, row), "saving"),
-                percentage(row, "final_optimal"),
-            ]
-            for row in standings.rows
-        ],
-    }
-
-
-def _rules(policy: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    yield policy["name"], _description(Policy.members()[policy["name"]])
-    if schedule := policy.get("schedule"):
-        yield schedule["name"], _description(Schedule.members()[schedule["name"]])
+def _rules(experiment: Experiment) -> Iterator[tuple[str, Any]]:
+    policies, schedules = Policy.members(), Schedule.members()
+    for policy in (cell.settings["policy"] for cell in experiment.cells):
+        yield policy["name"], policies[policy["name"]]
+        if schedule := policy.get("schedule"):
+            yield schedule["name"], schedules[schedule["name"]]
 
 
 def _description(kind: Any) -> str:

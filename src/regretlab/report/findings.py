@@ -1,26 +1,32 @@
-"""What the tables say about one problem, in sentences."""
+"""What the tables say about a problem, in sentences."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
-from regretlab.report.wording import estimate, listing, number, quoted, share
+from regretlab.figures.choosing import evenly
+from regretlab.report.wording import estimate, falls_short, listing, number, quoted, share
 from regretlab.study.plan import PlannedCell
+
+_MOST_EFFECTS = 6
 
 
 class Standings:
     """One problem's rows of the summary, best first, with their paired comparisons."""
 
     def __init__(self, summary: pd.DataFrame, comparisons: pd.DataFrame) -> None:
-        self.summary = summary.sort_values("regret", kind="stable")
-        self.rows = list(self.summary.itertuples())
-        self._pairs = comparisons.set_index(["policy", "other"]).sort_index()
+        self.rows = list(summary.sort_values("regret", kind="stable").itertuples())
+        self._pairs = {(pair.policy, pair.other): pair for pair in comparisons.itertuples()}
 
     def pair(self, a: Any, b: Any) -> Any:
-        key = a.policy, b.policy
-        return self._pairs.loc[key if key in self._pairs.index else key[::-1]]
+        """None if the two were not compared, as most pairs of a very large experiment are not."""
+        return self._pairs.get((a.policy, b.policy)) or self._pairs.get((b.policy, a.policy))
+
+    def level(self, a: Any, b: Any) -> bool:
+        return (pair := self.pair(a, b)) is not None and not pair.separated
 
 
 def ranking(standings: Standings) -> Iterator[str]:
@@ -29,7 +35,7 @@ def ranking(standings: Standings) -> Iterator[str]:
     if not others:
         yield f"{quoted(best.policy)} has a mean regret of {regret}."
         return
-    level = [row for row in others if not standings.pair(best, row).separated]
+    level = [row for row in others if standings.level(best, row)]
     if level:
         yield (
             f"The data cannot separate {quoted(best.policy)}, with a mean regret of {regret}, "
@@ -37,16 +43,17 @@ def ranking(standings: Standings) -> Iterator[str]:
         )
     else:
         yield f"{quoted(best.policy)} does best, with a mean regret of {regret}."
-    for row in [row for row in others if row not in level][:1]:
-        saving = estimate(standings.pair(best, row), "saving")
-        yield f"On the same runs {quoted(row.policy)} loses {saving} more."
+    pairs = ((row, standings.pair(best, row)) for row in others)
+    for row, pair in [(row, pair) for row, pair in pairs if pair and pair.separated][:1]:
+        paired = "On the same runs " * (row.runs == best.runs)
+        yield f"{paired}{quoted(row.policy)} loses {estimate(pair, 'saving')} more."
     worst = others[-1]
     if len(others) > 1 and worst.rank == len(standings.rows):
         yield f"{quoted(worst.policy)} does worst, with {estimate(worst, 'regret')}."
     ties = [
         f"{quoted(a.policy)} from {quoted(b.policy)}"
         for a, b in pairwise(others)
-        if not standings.pair(a, b).separated and not (a in level and b in level)
+        if standings.level(a, b) and not (standings.level(best, a) and standings.level(best, b))
     ]
     if ties:
         yield f"Further down, the data cannot separate {listing(ties, 'or')}."
@@ -58,14 +65,18 @@ def effects(standings: Standings, cells: dict[str, PlannedCell]) -> Iterator[str
     for row in standings.rows:
         lines.setdefault(cells[row.policy].series, []).append(row)
     lines = {name: rows for name, rows in sorted(lines.items()) if len(rows) > 1}
-    for name, (low, *_, high) in lines.items() if len(lines) > 1 else ():
+    names = evenly(lines, _MOST_EFFECTS) if len(lines) > 1 else []
+    if len(lines) > _MOST_EFFECTS:
+        yield f"Here are {len(names)} of the sweep's {len(lines):,} lines."
+    for name in names:
+        low, *_, high = lines[name]
         ends = cells[low.policy], cells[high.policy]
         at_low, at_high = (f"{cell.axis} = {cell.swept[str(cell.axis)]:g}" for cell in ends)
-        if (pair := standings.pair(low, high)).separated:
+        if standings.level(low, high):
+            yield f"For {quoted(name)}, the data cannot separate {at_low} from {at_high}."
+        elif pair := standings.pair(low, high):
             loss = estimate(pair, "saving")
             yield f"For {quoted(name)}, {at_high} loses {loss} more than {at_low}."
-        else:
-            yield f"For {quoted(name)}, the data cannot separate {at_low} from {at_high}."
 
 
 def causes(standings: Standings) -> Iterator[str]:
@@ -90,3 +101,27 @@ def cautions(standings: Standings) -> Iterator[str]:
             f"{number(row.regret)}, and the worst 1% of runs carry "
             f"{share(row.tail_share)} of the regret."
         )
+
+
+def shortfalls(rows: list[Any]) -> Iterator[str]:
+    if short := [row for row in rows if falls_short(row)]:
+        one_problem = len({row.problem for row in rows}) == 1
+        names = listing(quoted(row.policy) for row in short)
+        which = names if one_problem else f"{len(short):,} of {len(rows):,} cells"
+        yield f"Precision not reached for {which}: the budget ran out first."
+
+
+def across_problems(bests: list[Any], policies: int) -> str:
+    """`bests` has each problem's row of least mean regret."""
+    low, *_, high = sorted(bests, key=lambda row: row.regret)
+    span = (
+        f"from {estimate(low, 'regret')} on {quoted(low.problem)} "
+        f"to {estimate(high, 'regret')} on {quoted(high.problem)}"
+    )
+    leader, wins = Counter(row.policy for row in bests).most_common(1)[0]
+    if policies == 1:
+        return f"Over {wins:,} problems, the mean regret of {quoted(leader)} runs {span}."
+    return (
+        f"Over {len(bests):,} problems, the least mean regret runs {span}. "
+        f"{quoted(leader)} has it on {wins:,} of them, and no other policy on more."
+    )

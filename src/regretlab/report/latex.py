@@ -9,7 +9,7 @@ import pandas as pd
 from pylatexenc import latexencode  # type: ignore[import-untyped, unused-ignore]
 
 from regretlab.files import replacing
-from regretlab.report.wording import FOOTNOTES, estimate, marks, number, percentage
+from regretlab.report.wording import estimate, footnotes, marks, number, percentage
 from regretlab.study.plan import Experiment
 
 # What the library leaves as it is, and LaTeX's default font would print as something else.
@@ -55,8 +55,7 @@ def _table(experiment: Experiment, summary: pd.DataFrame) -> Iterator[str]:
             yield " & ".join(_cells(row)[: len(header)]) + r" \\"
     yield r"\bottomrule"
     runs = "" if experiment.precision else f"{experiment.all_runs:,} runs of "
-    used = set().union(*map(marks, summary.itertuples()))
-    notes = [f"{_MARKS[mark]} {note}" for mark, note in FOOTNOTES.items() if mark in used]
+    notes = [f"{_MARKS[mark]} {note}" for mark, note in footnotes(summary.itertuples())]
     for note in [rf"After {runs}{experiment.horizon:,} steps; 95\% intervals in brackets.", *notes]:
         yield across(rf"\footnotesize {note}")
     yield r"\end{tabular}"

@@ -13,8 +13,14 @@ def resolved_config(experiment: Experiment) -> str:
         "problems": {cell.problem: cell.settings["problem"] for cell in cells},
         "policies": {cell.policy: cell.settings["policy"] | _tune(cell) for cell in cells},
     }
-    sizes = {"horizon": experiment.horizon, "seeds": experiment.seeds, "runs": experiment.runs}
+    sizes: dict[str, Any] = {"horizon": experiment.horizon, "seeds": experiment.seeds}
+    if experiment.precision is None:
+        sizes["runs"] = experiment.runs
+    else:
+        sizes["precision"] = f"{100 * experiment.precision:.12f}".rstrip("0").rstrip(".") + "%"
+        sizes["budget"] = experiment.most_runs * len(experiment.seeds) * experiment.horizon
     sizes |= {"tuning_seeds": experiment.tuning_seeds} if experiment.tuning_seeds else {}
+    sizes |= {"style": experiment.style, "labels": experiment.labels}
     lines = [_yaml(head, False), _yaml(sizes, None)]
     for key, members in parts.items():
         lines += [f"{key}:", *(f"  - {_yaml({'label': k, **v}, True)}" for k, v in members.items())]

@@ -32,6 +32,11 @@ def marks(row: Any) -> str:
     return "†" * bool(row.rests_on_few_runs) + "‡" * falls_short(row)
 
 
+def footnotes(rows: Iterable[Any]) -> list[tuple[str, str]]:
+    used = set().union(*map(marks, rows))
+    return [(mark, note) for mark, note in FOOTNOTES.items() if mark in used]
+
+
 def falls_short(row: Any) -> bool:
     return not getattr(row, "precision_reached", True)
 
@@ -47,7 +52,7 @@ def _with_interval(row: Any, column: str) -> list[float]:
 def listing(names: Iterable[str], joint: str = "and") -> str:
     names = list(names)
     if len(names) > _MOST_LISTED:
-        names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
+        names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1:,} more"]
     *others, last = names
     return f"{', '.join(others)} {joint} {last}" if others else last
 

@@ -1,0 +1,117 @@
+"""A chapter's findings and ranked tables, cut to a length that can be read."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from regretlab.figures.choosing import evenly
+from regretlab.report import findings
+from regretlab.report.wording import FOOTNOTES, estimate, footnotes, marks, number, percentage
+from regretlab.study.plan import Experiment
+
+_MOST_PROBLEMS, _PROBLEMS_AS_EXAMPLES = 12, 3
+_MOST_ROWS, _MOST_ROWS_IN_ALL, _LAST_ROWS = 100, 150, 3
+
+
+def rankings(experiment: Experiment, summary: pd.DataFrame, folder: Path) -> dict[str, Any]:
+    """A table for each problem. Of too many, an overview and a few tables as examples."""
+    problems = list(summary.problem.unique())
+    whole = f"results/{experiment.name}/summary.csv"
+    many = len(problems) > _MOST_PROBLEMS
+    if many:
+        problems = evenly(problems, _PROBLEMS_AS_EXAMPLES)
+    pairs = pd.read_parquet(folder / "comparisons.parquet", filters=[("problem", "in", problems)])
+    most_rows = min(_MOST_ROWS, _MOST_ROWS_IN_ALL // len(problems))
+    results = []
+    for problem in problems:
+        standings = findings.Standings(
+            summary[summary.problem == problem], pairs[pairs.problem == problem]
+        )
+        table = _ranked_table(standings, most_rows, whole)
+        results.append({"problem": problem, **_finding(experiment, standings), "table": table})
+    return {"overview": _overview(summary, whole) if many else None, "results": results}
+
+
+def _finding(experiment: Experiment, standings: findings.Standings) -> dict[str, str]:
+    best = standings.rows[0]
+    cells = {cell.policy: cell for cell in experiment.cells if cell.problem == best.problem}
+    ranking = list(findings.ranking(standings))
+    sentences = [
+        *ranking,
+        *findings.effects(standings, cells),
+        *findings.causes(standings),
+        *findings.cautions(standings),
+        *findings.shortfalls(standings.rows),
+    ]
+    headline = [ranking[0], *(FOOTNOTES[mark] for mark in marks(best))]
+    return {"headline": " ".join(headline), "finding": " ".join(sentences)}
+
+
+def _ranked_table(standings: findings.Standings, most: int, whole: str) -> dict[str, Any]:
+    rows, best = standings.rows, standings.rows[0]
+    omitted = max(0, len(rows) - most)
+    if omitted:
+        rows = rows[: most - _LAST_ROWS] + rows[-_LAST_ROWS:]
+    header = [
+        "Rank",
+        "Policy",
+        "Mean regret",
+        "Median",
+        "More than the first",
+        "Optimal at the end",
+    ]
+    cells = [
+        [
+            str(row.rank),
+            _marked(row.policy, row),
+            estimate(row, "regret"),
+            number(row.regret_median),
+            estimate(pair, "saving") if (pair := standings.pair(best, row)) else "",
+            percentage(row, "final_optimal"),
+        ]
+        for row in rows
+    ]
+    table = _table(header, cells, rows)
+    if omitted:
+        table["rows"].insert(-_LAST_ROWS, ["…"] * 2 + [""] * (len(table["header"]) - 2))
+        table["notes"].append(f"The {omitted:,} rows left out are in {whole}.")
+    return table
+
+
+def _overview(summary: pd.DataFrame, whole: str) -> dict[str, Any]:
+    bests = list(summary.loc[summary.groupby("problem", sort=False).regret.idxmin()].itertuples())
+    level = summary[summary["rank"] == 1].problem.value_counts() - 1
+    rows = evenly(bests, _MOST_ROWS)
+    cells = [
+        [row.problem, _marked(row.policy, row), estimate(row, "regret"), f"{level[row.problem]:,}"]
+        for row in rows
+    ]
+    table = _table(["Problem", "Least regret", "Mean regret", "Level with it"], cells, rows)
+    if len(rows) < len(bests):
+        table["notes"].append(f"These are {len(rows)} of {len(bests):,} problems, evenly spaced.")
+    table["notes"].append(
+        f"Level policies are those that the data cannot separate from it. {whole} has every cell. "
+        f"The first, middle and last problems follow in full."
+    )
+    sentences = [
+        findings.across_problems(bests, summary.policy.nunique()),
+        *findings.shortfalls([*summary.itertuples()]),
+    ]
+    return {"finding": " ".join(sentences), "table": table}
+
+
+def _table(header: list[str], cells: list[list[str]], rows: list[Any]) -> dict[str, Any]:
+    """With a run count for each row, if they may differ, and the footnotes that the rows need."""
+    if hasattr(rows[0], "precision_reached"):
+        header = [*header, "Runs"]
+        cells = [[*each, f"{row.runs:,}"] for each, row in zip(cells, rows, strict=True)]
+    return {
+        "header": header,
+        "rows": cells,
+        "notes": [f"{mark} {note}" for mark, note in footnotes(rows)],
+    }
+
+
+def _marked(label: str, row: Any) -> str:
+    return f"{label}\N{NO-BREAK SPACE}{marks(row)}" if marks(row) else label
