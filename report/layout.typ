@@ -60,13 +60,13 @@
   )
 }
 
-#let picture(files, share, caption) = {
-  let part(file) = either(
-    () => div(if share < 0.8 { "column" } else { "wide" }, image(file, alt: file)),
-    () => image(file, alt: file, width: share * 100%),
-  )
-  for file in files.slice(0, -1) { figure(part(file), numbering: none) }
-  figure(part(files.last()), caption: caption)
+#let pictures(figures, narrow) = {
+  let part(file) = image(file, alt: file, width: if narrow { 100% } else { 88% })
+  let all = for (files, caption) in figures {
+    for file in files.slice(0, -1) { figure(part(file), numbering: none) }
+    figure(part(files.last()), caption: caption)
+  }
+  if narrow { either(() => div("column", all), () => columns(2, all)) } else { all }
 }
 
 #let drawing(body) = either(() => div("scroll drawing", html.frame(body)), () => block(body))

@@ -71,8 +71,9 @@ while losing as little as it can on the others. Each chapter puts one question t
     parbreak()
   }
 
+  #if chapter.narrow { new-page } // columns that start low on a page would crop their first figure
   == Figures
-  #for (files, share, caption) in chapter.figures { picture(files, share, caption) }
+  #pictures(chapter.figures, chapter.narrow)
 ]
 
 #for audit in data.audits [

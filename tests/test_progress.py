@@ -20,6 +20,7 @@ def test_only_long_work_on_a_terminal_gets_a_bar(monkeypatch, stream, seconds_a_
     screen = stream()
     monkeypatch.setattr("sys.stderr", screen)
     monkeypatch.setattr(progress, "monotonic", count(0, seconds_a_report).__next__)
+    monkeypatch.setattr("tqdm.std.time", count(0, seconds_a_report).__next__)
     with progress.progress_bar(1000) as advance, ThreadPoolExecutor(4) as pool:
         list(pool.map(advance, [10] * 100))
     assert (" left, " in screen.getvalue()) == shown

@@ -1,7 +1,8 @@
 """What Python users call. numba and pandas load only once the input has been found sound."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, model_validator
@@ -11,12 +12,13 @@ from regretlab.engine.cell import Cell
 from regretlab.policies.base import Policy
 from regretlab.problems.base import Problem
 from regretlab.progress import progress_bar
-from regretlab.settings import refuse
+from regretlab.registry import Part
+from regretlab.settings import SettingError, refuse
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from regretlab.analysis.result import Result
+    from regretlab.notebook import Comparison, Simulation
 
 
 class _Simulation(Cell):
@@ -59,7 +61,7 @@ def simulate(
     seed: int = 0,
     threads: int | None = None,
     compiled: bool = True,
-) -> "Result":
+) -> "Simulation":
     """Play `runs` independent runs of `horizon` steps, by default on all cores.
 
     A run's outcome depends on the seed and its own number alone, so more runs extend a result.
@@ -67,14 +69,67 @@ def simulate(
     """
     cell = dict(problem=problem, policy=policy, horizon=horizon)
     asked = _Simulation.parse(dict(cell, runs=runs, seed=seed, threads=threads))
+    return _play([asked], compiled)[0]
 
-    from regretlab.analysis.result import Result
+
+def compare(
+    problem: Problem | Mapping[str, Any],
+    policies: Iterable[Policy | Mapping[str, Any]] | Mapping[str, Policy | Mapping[str, Any]],
+    horizon: int,
+    runs: int,
+    seed: int = 0,
+    threads: int | None = None,
+) -> "Comparison":
+    """Simulate each policy on the same luck. `policies` is a list, or maps labels to policies."""
+    from regretlab.study.labels import labels
+    from regretlab.study.sweeping import Variant
+
+    shared = dict(problem=problem, horizon=horizon, runs=runs, seed=seed, threads=threads)
+    asked, variants = [], []
+    for key, policy in _entries(policies):
+        try:
+            asked.append(_Simulation.parse(dict(shared, policy=policy)))
+        except SettingError as fault:
+            if fault.key[:1] != ("policy",):
+                raise
+            raise SettingError(("policies", key, *fault.key[1:]), fault.cause) from None
+        shared["problem"] = asked[0].problem  # so that a data file is read once
+        label = key if isinstance(key, str) else None
+        variants.append(Variant(asked[-1].policy, label, {}, ("policies", key)))
+    names, most = labels(variants), limits.most_runs(asked[0].problem.arm_count) // len(asked)
+    if asked[0].runs > most:
+        raise SettingError(("runs",), f"{len(asked):,} policies allow at most {most:,} runs here")
+
+    from regretlab.notebook import Comparison
+
+    return Comparison(dict(zip(names, _play(asked), strict=True)))
+
+
+def _entries(policies: Any) -> list[tuple[str | int, Any]]:
+    """Each policy with its label, or with its place in the list."""
+    single = isinstance(policies, Mapping) and isinstance(policies.get("name"), str)
+    if single or isinstance(policies, str | Part) or not isinstance(policies, Iterable):
+        raise SettingError(("policies",), "must be a list of policies, or map labels to policies")
+    if isinstance(policies, Mapping):
+        entries: list[tuple[str | int, Any]] = [(str(k), each) for k, each in policies.items()]
+    else:
+        entries = list(enumerate(islice(policies, limits.MOST_CELLS + 1)))
+    if not 1 <= len(entries) <= limits.MOST_CELLS:
+        raise SettingError(("policies",), f"must hold from 1 to {limits.MOST_CELLS:,} policies")
+    return entries
+
+
+def _play(asked: list[_Simulation], compiled: bool = True) -> list["Simulation"]:
     from regretlab.engine.simulation import play_runs
+    from regretlab.notebook import Simulation
 
-    threads = asked.threads or cores()
-    with progress_bar(asked.runs * asked.horizon) as progress:
-        tally = play_runs(asked, asked.seed, range(asked.runs), threads, compiled, progress)
-    return Result(asked, tally)
+    results = []
+    with progress_bar(sum(each.runs * each.horizon for each in asked)) as progress:
+        for each in asked:
+            threads = each.threads or cores()
+            tally = play_runs(each, each.seed, range(each.runs), threads, compiled, progress)
+            results.append(Simulation(each, tally))
+    return results
 
 
 def trace(

@@ -49,5 +49,6 @@ class _Meter:
                     unit_scale=True,
                     bar_format=_FORMAT,
                     smoothing=0.05,
+                    delay=0.2,  # until it has a rate to go by
                     leave=False,
                 )

@@ -1,6 +1,6 @@
 """The names that `import regretlab` offers."""
 
-from regretlab.api import simulate, trace
+from regretlab.api import compare, simulate, trace
 from regretlab.errors import InputError, SimulationError
 from regretlab.lanes.draws import Draw
 from regretlab.lanes.layout import per_arm, per_run, per_slot, shared
@@ -96,6 +96,7 @@ __all__ = [
     "UCB1Tuned",
     "Uniform",
     "UniformRewards",
+    "compare",
     "exp",
     "floor",
     "load_plugin",

@@ -15,6 +15,7 @@ PLURAL = {"problem": "problems", "policy": "policies"}
 _NAMED_IN_A_CROWD, _FEWEST_ON_A_SCALE = 6, 4
 _MOST_LINES_IN_A_PANEL, _MOST_LINES = 100, 300
 _MOST_LARGE_PANELS = 6
+_UNLIKE_THE_SCALE_FIRST = 3, 6, 1, 4, 7, 9, 0, 5, 8, 2  # places in the palette
 _MOST_WITH_CLOSE_UPS = {"screen": 6, "paper": 2}
 
 Item = TypeVar("Item")
@@ -65,6 +66,8 @@ def choose(sheet: Sheet, cells: pd.DataFrame) -> Choice:
     lines, subject = _a_panel_for_each_family(lines)
     lines = lines[lines.title.isin(evenly(lines.title.unique(), most))]
     looks, remarks = name_lines(lines[~lines.scaled], kind)
+    if lines.scaled.any():
+        looks = dict(zip(looks, _UNLIKE_THE_SCALE_FIRST, strict=False))
     room = min(_MOST_LINES_IN_A_PANEL, _MOST_LINES // lines.title.nunique())
     crowd = lines[~lines.line.isin(looks)].sort_values("value", kind="stable")
     kept = [row for rows in crowd.groupby("title").groups.values() for row in evenly(rows, room)]

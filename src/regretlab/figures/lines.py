@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
@@ -66,7 +65,7 @@ class Lines:
         return [what, *self.choice.remarks]
 
     @property
-    def keys(self) -> list[Artist]:
+    def keys(self) -> list[Line2D]:
         looks = self.choice.looks.items()
         return [Line2D([], [], label=name, **self.style.look(place)) for name, place in looks]
 

@@ -1,9 +1,11 @@
 """What a figure is drawn from: an experiment's tables, or results held in memory."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -71,11 +73,18 @@ def sheet_of(experiment: Experiment, folder: Path) -> Sheet:
         }
         for cell in experiment.cells
     )
+
+    def read(table: str, cells: pd.DataFrame, columns: Sequence[str] | None) -> pd.DataFrame:
+        wanted = {kind: cells[kind].unique().tolist() for kind in CELL}
+        names = None if columns is None else [*CELL, *columns]
+        rows = read_rows(folder / f"{table}.parquet", wanted, names)
+        return rows.merge(cells[CELL].drop_duplicates())
+
     columns = [*CELL, "runs", *(f"regret{end}" for end in INTERVAL), *QUANTILES]
     problems = (cell.settings["problem"] for cell in experiment.cells)
     return Sheet(
         pd.read_parquet(folder / "summary.parquet", columns=columns).join(planned),
-        lambda name, cells, columns: read_cells(folder / f"{name}.parquet", cells, columns),
+        read,
         experiment.horizon,
         any(each.get("drift") or each.get("changes") for each in problems),
         experiment.style,
@@ -83,18 +92,16 @@ def sheet_of(experiment: Experiment, folder: Path) -> Sheet:
     )
 
 
-def read_cells(file: Path, cells: pd.DataFrame, columns: Sequence[str] | None) -> pd.DataFrame:
-    """A batch at a time, since a large experiment's table need not fit in memory."""
-    wanted = {kind: pa.array(cells[kind].unique().tolist(), pa.string()) for kind in CELL}
-    names = None if columns is None else [*CELL, *columns]
+def read_rows(
+    file: Path, wanted: Mapping[str, list[Any]], columns: list[str] | None = None
+) -> pd.DataFrame:
+    """Those with a wanted value in each of these columns. The whole need not fit in memory."""
     with pq.ParquetFile(file, pre_buffer=False) as table:
-        schema = table.read_row_groups([], names, use_threads=False).schema
-        kept = [
-            batch.filter(pc.and_(*(pc.is_in(batch[kind], wanted[kind]) for kind in CELL)))
-            for batch in table.iter_batches(columns=names, use_threads=False)
-        ]
-    rows = pa.Table.from_batches(kept, schema).to_pandas(use_threads=False)
-    return rows.merge(cells[CELL].drop_duplicates())
+        schema, kept = table.read_row_groups([], columns, use_threads=False).schema, []
+        sets = {name: pa.array(wanted[name], schema.field(name).type) for name in wanted}
+        for batch in table.iter_batches(columns=columns, use_threads=False):
+            kept.append(batch.filter(reduce(pc.and_, (pc.is_in(batch[n], sets[n]) for n in sets))))
+    return pa.Table.from_batches(kept, schema).to_pandas(use_threads=False)
 
 
 def heading(problem: str, arms_in_words: str) -> str:

@@ -5,25 +5,25 @@ from collections.abc import Iterator
 import pandas as pd
 
 from regretlab.figures.choosing import bounded_cells, choose, has_close_up
-from regretlab.figures.sheet import CELL, Sheet, run_counts
+from regretlab.figures.sheet import CELL, Sheet
 from regretlab.report.wording import listing, quoted
 from regretlab.theory.base import Bound
 
 _CAPTIONS = {
-    "average_reward": "The reward at each step, averaged over {runs}.",
-    "optimal_action": "The share of {runs} that pull an optimal arm at each step.",
-    "regret": "Mean regret over {runs}, on linear and on logarithmic axes.",
-    "sweep": "Final regret across the sweep: means of {runs}.",
-    "spread": "How final regret is spread over {runs}.",
+    "average_reward": "The reward at each step, averaged over the runs.",
+    "optimal_action": "The share of runs that pull an optimal arm at each step.",
+    "regret": "Mean regret, on linear and on logarithmic axes.",
+    "sweep": "Mean final regret across the sweep.",
+    "spread": "How final regret is spread over the runs.",
     "schedule": "The chance of exploring at each step.",
     "trace": "One of the runs counted above: each arm pulled, and the estimates after each step.",
-    "regret_split": "Mean regret from exploring, and from exploiting a wrong arm, in {runs}.",
+    "regret_split": "Mean regret from exploring, and from exploiting a wrong arm.",
 }
 
 
 def caption(figure: str, sheet: Sheet, bounds: pd.DataFrame) -> str:
     """`bounds` has a row for each cell and bound."""
-    text = _CAPTIONS[figure].format(runs=run_counts(sheet.cells))
+    text = _CAPTIONS[figure]
     if figure != "regret":
         return text
     choice = choose(sheet, sheet.cells)

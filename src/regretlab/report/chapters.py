@@ -8,19 +8,19 @@ import pandas as pd
 
 from regretlab.analysis.tuning import with_winners
 from regretlab.figures.choosing import evenly
-from regretlab.figures.sheet import run_counts, sheet_of
+from regretlab.figures.sheet import read_rows, run_counts, sheet_of
 from regretlab.policies.base import Policy
 from regretlab.policies.schedules import Schedule
 from regretlab.report.captions import caption
 from regretlab.report.listing import resolved_config
-from regretlab.report.pictures import picture
+from regretlab.report.pictures import slices
 from regretlab.report.rankings import rankings
 from regretlab.report.wording import listing
 from regretlab.study.labels import settings_in_words
 from regretlab.study.plan import Experiment
 from regretlab.theory.base import Bound
 
-_MOST_SETTINGS = 40  # rows in a table of the set-up
+_MOST_SETTINGS = 36  # rows in a table of the set-up
 
 
 def chapter(experiment: Experiment, folder: Path, stage: Path) -> dict[str, Any]:
@@ -28,14 +28,18 @@ def chapter(experiment: Experiment, folder: Path, stage: Path) -> dict[str, Any]
     summary, tuning = (
         pd.read_parquet(folder / f"{name}.parquet") for name in ("summary", "tuning")
     )
-    bounds = pd.read_parquet(folder / "bounds.parquet", filters=[("t", "==", experiment.horizon)])
+    bounds = read_rows(folder / "bounds.parquet", {"t": [experiment.horizon]})
     played, sheet = with_winners(experiment, tuning), sheet_of(experiment, folder)
     problems = {cell.problem: cell.arms_in_words for cell in played.cells}
     tuned = tuning[tuning.chosen][["problem", "policy", "setting"]].to_numpy().tolist()
     holding = bounds.bound[bounds.missing == ""].unique()
     figures = [
-        picture(folder / "figures" / f"{name}.png", stage, f"{folder.name}-{name}")
-        | {"caption": caption(name, sheet, bounds)}
+        {
+            "files": slices(
+                folder / "figures" / f"{name}.png", stage, f"{folder.name}-{name}", sheet.style
+            ),
+            "caption": caption(name, sheet, bounds),
+        }
         for name in experiment.figures
     ]
     return {
@@ -51,6 +55,7 @@ def chapter(experiment: Experiment, folder: Path, stage: Path) -> dict[str, Any]
         "formulas": [(name, _description(kind)) for name, kind in dict(_rules(played)).items()],
         "bounds": {name: _description(Bound.members()[name]) for name in holding},
         "figures": figures,
+        "narrow": sheet.style == "paper",
         **rankings(played, summary, folder),
     }
 

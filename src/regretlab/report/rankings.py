@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from regretlab.figures.choosing import evenly
+from regretlab.figures.sheet import read_rows
 from regretlab.report import findings
 from regretlab.report.wording import FOOTNOTES, estimate, footnotes, marks, number, percentage
 from regretlab.study.plan import Experiment
@@ -21,7 +22,7 @@ def rankings(experiment: Experiment, summary: pd.DataFrame, folder: Path) -> dic
     many = len(problems) > _MOST_PROBLEMS
     if many:
         problems = evenly(problems, _PROBLEMS_AS_EXAMPLES)
-    pairs = pd.read_parquet(folder / "comparisons.parquet", filters=[("problem", "in", problems)])
+    pairs = read_rows(folder / "comparisons.parquet", {"problem": problems})
     most_rows = min(_MOST_ROWS, _MOST_ROWS_IN_ALL // len(problems))
     results = []
     for problem in problems:

@@ -1,0 +1,47 @@
+"""One panel of curves, for a notebook or a script."""
+
+from dataclasses import replace
+
+from matplotlib import pyplot, rc_context
+from matplotlib.axes import Axes
+
+from regretlab.figures.canvas import plain_numbers
+from regretlab.figures.curves import Curves
+from regretlab.figures.layout import StyledFigure, wrapped
+from regretlab.figures.sheet import Sheet
+from regretlab.figures.styles import STYLES, Style
+
+_ASPECT = {"screen": 0.55, "paper": 0.75}
+
+
+def plot(sheet: Sheet, metric: str, axes: Axes | None) -> Axes:
+    """Lines that the axes already hold keep their place in the legend, and their looks."""
+    style = STYLES[sheet.style]
+    if axes is None:
+        axes = _new_axes(style, _ASPECT[sheet.style])
+    earlier = axes.get_legend_handles_labels()[0]
+    cells = sheet.cells.assign(place=sheet.cells.place + len(earlier))
+    curves = Curves(replace(sheet, cells=cells), "curves", [metric])
+    (heading,), keys, scale = curves.lines.choice.titles, curves.lines.keys, curves.lines.scale
+    with rc_context(style.theme):
+        curves.paint_panel(axes, heading, metric)
+        if handles := [*earlier, *map(axes.add_line, keys)]:
+            axes.legend(handles, [str(handle.get_label()) for handle in handles])
+        if scale is not None:
+            plain_numbers(axes.figure.colorbar(scale, ax=axes, label=scale.label).ax.yaxis)
+        width = axes.bbox.width / axes.figure.dpi
+        title = "\n".join(wrapped(line, width) for line in (heading, ". ".join(curves.notes)))
+        if not earlier and not axes.get_title():
+            axes.set_title(title, fontsize=style.font_size, parse_math=False)
+        elif axes.get_title("left") != title:  # it would be true of only some of the lines
+            axes.set_title("")
+    return axes
+
+
+def _new_axes(style: Style, aspect: float) -> Axes:
+    # Outside the theme: a first figure starts the backend, whose own settings must outlast it.
+    size = style.width, aspect * style.width
+    figure = pyplot.figure(FigureClass=StyledFigure, style=style, figsize=size, facecolor="white")
+    figure.set_layout_engine("constrained")
+    with rc_context(style.theme):
+        return figure.add_subplot()
