@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
+import numpy as np
 import pandas as pd
 from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 
+from regretlab.figures import brisk_import  # noqa: F401
 from regretlab.figures.curves import Curves
 from regretlab.figures.layout import StyledFigure
 from regretlab.figures.regret import Regret
@@ -48,12 +52,24 @@ def draw(experiment: Experiment, tables: Path, file: Path) -> None:
     if file.suffix == ".csv":
         write_csv(picture.data, file)
         return
+    figure = painted(picture, experiment.style)
     with replacing(file) as draft:
-        painted(picture, experiment.style).savefig(draft, metadata=_UNDATED.get(file.suffix))
+        if file.suffix == ".png":
+            _save_png(figure, draft)
+        else:
+            figure.savefig(draft, metadata=_UNDATED[file.suffix])
 
 
 def painted(picture: Picture, style: str) -> StyledFigure:
     with rc_context(STYLES[style].theme):
-        figure = StyledFigure(STYLES[style])
+        figure = StyledFigure(STYLES[style], dpi=STYLES[style].dpi)
         picture.paint(figure)
     return figure
+
+
+def _save_png(figure: StyledFigure, file: Path) -> None:
+    """Without the transparency that `savefig` adds, which slows both this and the report."""
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image.save(file, dpi=(figure.dpi, figure.dpi), compress_level=3)

@@ -24,5 +24,5 @@ def slices(picture: Path, folder: Path, stem: str, style: str) -> list[str]:
             cuts.append(int(middles[widest[-1]]) if len(widest) else cuts[-1] + page)
         names = [f"{stem}-{i}.png" for i in range(len(cuts))]
         for name, top, bottom in zip(names, cuts, [*cuts[1:], image.height], strict=True):
-            image.crop((0, top, image.width, bottom)).save(folder / name)
+            image.crop((0, top, image.width, bottom)).save(folder / name, compress_level=3)
     return names
