@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regretlab.analysis.comparisons import compare, ranks
+from regretlab.analysis.comparisons import standings
 from regretlab.report import findings, wording
 from regretlab.study.plan import FIGURES
 from regretlab.workflow.planning import make_plan
@@ -90,18 +90,19 @@ def test_the_listed_config_gives_the_same_cells(checkout, page):
     assert [c.key for c in experiments["again"].cells] == [c.key for c in experiments["odd"].cells]
 
 
-def ranking(**means):
+def ranking(compared=slice(None), **means):
     noise = np.random.default_rng(0).normal(size=(len(means), 400))
     regrets = dict(zip(means, np.array([*means.values()])[:, None] + noise, strict=True))
-    pairs = compare(regrets)
+    pairs, ranks = standings(regrets)
     summary = pd.DataFrame({"policy": [*means], "regret": [r.mean() for r in regrets.values()]})
     summary = summary.assign(
         regret_low=summary.regret - 0.1,
         regret_high=summary.regret + 0.1,
-        rank=ranks([*means], pairs),
+        rank=summary.policy.map(ranks),
         horizon=10,
+        runs=400,
     )
-    return " ".join(findings.ranking(findings.Standings(summary, pairs)))
+    return " ".join(findings.ranking(findings.Standings(summary, pd.DataFrame(pairs)[compared])))
 
 
 def test_the_finding_follows_the_data():
@@ -110,6 +111,13 @@ def test_the_finding_follows_the_data():
     assert "does best" not in level
     assert "does worst" not in level
     assert level.count("cannot separate") == 2
+
+
+def test_the_finding_says_nothing_of_a_pair_that_was_not_compared():
+    assert "cannot separate" in ranking(a=10, b=20, c=20)
+    finding = ranking(slice(2), a=10, b=20, c=20)
+    assert "“a” does best" in finding
+    assert "cannot separate" not in finding
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,7 @@ def build(
     plan: Plan, provenance: dict[str, str], results: Path, templates: Path, outputs: list[str]
 ) -> None:
     name = Path(outputs[0]).stem
-    target = f" {name}" * (name != "report")
-    overrides = f" --config set={shlex.quote(' '.join(plan.overrides))}" if plan.overrides else ""
+    command = ["regretlab", "run", *[name] * (name != "report"), *plan.overrides]
     with staged(templates) as stage:
         data = {
             "chapters": [chapter(each, results / each.name, stage) for each in plan.chapters(name)],
@@ -22,7 +21,7 @@ def build(
                 json.loads((results / "audit" / audit / "verdicts.json").read_bytes())
                 for audit in plan.audit_chapters(name)
             ],
-            "command": "snakemake --cores 8" + target + overrides,
+            "command": shlex.join(command),
             "provenance": list(provenance.items()),
         }
         typeset(stage, "main.typ", data, outputs)

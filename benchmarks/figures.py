@@ -1,0 +1,94 @@
+"""CPU time and memory of all of an experiment's figures and its report, from finished tables.
+
+python benchmarks/figures.py [FOLDER]      prints a Markdown table; a FOLDER keeps the results
+"""
+
+import json
+import os
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from regretlab.study.plan import RESULTS, Plan
+
+SHAPES = (1, 4), (1, 100), (10, 10), (100, 1), (1, 200), (1, 2000), (40, 50)  # problems, policies
+
+
+def experiment(problems: int, policies: int) -> dict[str, object]:
+    sweep = {
+        "epsilon": [round(0.001 ** (i / policies), 7) for i in range(policies)],
+        "gap": [round(0.4 * (i + 1) / problems, 7) for i in range(problems)],
+    }
+    return {
+        "question": "What do the figures cost?",
+        "problems": [{"family": "bernoulli", "arms": 3, "best": 0.5}],
+        "policies": [{"name": "epsilon_greedy", "schedule": {"name": "constant"}}],
+        "sweep": sweep,
+        "horizon": 1000,
+        "seeds": [0],
+        "runs": 32,
+    }
+
+
+def tabulate() -> Plan:
+    from regretlab.analysis.tables import write_table, write_tables
+    from regretlab.analysis.traces import first_runs
+    from regretlab.workflow.planning import make_plan
+
+    plan = make_plan(Path("config"))
+    for name, each in plan.experiments.items():
+        write_tables(each, RESULTS / name)
+        runs = first_runs(each, f"{RESULTS / name}/tuning.parquet")
+        write_table(runs, RESULTS / name / "trace.parquet")
+    return plan
+
+
+def figures(plan: Plan, name: str) -> tuple[float, float]:
+    from regretlab.figures.drawing import draw
+
+    for figure in plan.experiments[name].figures:
+        for suffix in ("png", "csv"):
+            draw(
+                plan.experiments[name],
+                RESULTS / name,
+                RESULTS / name / f"figures/{figure}.{suffix}",
+            )
+    return cost()
+
+
+def report(plan: Plan, name: str) -> tuple[float, float]:
+    from regretlab.report.building import build
+    from regretlab.report.provenance import default_templates
+
+    build(plan, {}, RESULTS, default_templates(), [f"report/{name}.html", f"report/{name}.pdf"])
+    return cost()
+
+
+def cost() -> tuple[float, float]:
+    """Of this process, start-up included: CPU seconds, and megabytes at the peak."""
+    return time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def main() -> None:
+    names = [f"{problems}x{policies}" for problems, policies in SHAPES]
+    Path("config/experiment").mkdir(parents=True, exist_ok=True)
+    Path("config/config.yaml").write_text(json.dumps({"experiments": names}))
+    for name, shape in zip(names, SHAPES, strict=True):
+        Path(f"config/experiment/{name}.yaml").write_text(json.dumps(experiment(*shape)))
+    print("| problems × policies | figures, s | MB | report, s | MB |\n|---|--:|--:|--:|--:|")
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+        plan = fresh.submit(tabulate).result()
+        for name in names:
+            costs = [fresh.submit(job, plan, name).result() for job in (figures, report)]
+            print(f"| {name} |", *(f"{s:.1f} | {mb:.0f} |" for s, mb in costs), flush=True)
+
+
+if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    with TemporaryDirectory() as scratch, chdir(sys.argv[1] if sys.argv[1:] else scratch):
+        main()
