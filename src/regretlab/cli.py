@@ -3,10 +3,12 @@
 import argparse
 import io
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from regretlab.errors import EXPECTED, explain
 from regretlab.interrupts import ending_at_ctrl_c
@@ -40,7 +42,9 @@ def _run(options: Namespace) -> bool:
     """build the study in this folder, through to its report"""
     from regretlab.commands.running import run
 
-    return run(options.words, options.cores, options.dry_run, options.profile, options.further)
+    targets = [word for word in options.words if "=" not in word]
+    overrides = _joined([word for word in options.words if "=" in word])
+    return run(targets, overrides, options.cores, options.dry_run, options.profile, options.further)
 
 
 def _list(options: Namespace) -> None:
@@ -48,6 +52,29 @@ def _list(options: Namespace) -> None:
     from regretlab.commands.listing import print_list
 
     print_list(options.name)
+
+
+def _trace(options: Namespace) -> None:
+    """print one run of an experiment, step by step"""
+    from regretlab.commands.tracing import Choice, print_trace
+    from regretlab.workflow.plan_cache import cached_plan
+
+    choice = Choice(*(getattr(options, field) for field in Choice._fields))
+    print_trace(cached_plan(_joined(options.overrides)), options.experiment, choice, options.csv)
+
+
+def _verify(options: Namespace) -> bool:
+    """tell whether the tables follow from the shards, and those from the simulator"""
+    from regretlab.commands.upkeep import verify
+
+    return verify(_joined(options.overrides), options.sample)
+
+
+def _clean(options: Namespace) -> None:
+    """remove the cached shards that nothing uses"""
+    from regretlab.commands.upkeep import clean
+
+    clean(_joined(options.overrides), options.dry_run)
 
 
 def _audit(options: Namespace) -> None:
@@ -89,6 +116,25 @@ def _parse(arguments: list[str]) -> Namespace:
     add = command(_list).add_argument
     add("name", nargs="?", metavar="NAME", help="policies, problems, schedules, or one of them")
 
+    overrides: Any = {"nargs": "*", "metavar": "KEY=VALUE", "help": "those that `run` was given"}
+    add = command(_trace).add_argument
+    add("experiment", metavar="EXPERIMENT")
+    add("overrides", **overrides)
+    add("--cell", type=_positive, metavar="N", help="without it, the cells are listed")
+    add("--run", type=_run_number, default=0, metavar="N|worst", help="by default, 0")
+    add("--seed", type=int, metavar="N", help="by default the first, or all for the worst run")
+    add("--first", type=_positive, default=1, metavar="STEP", help="by default, 1")
+    add("--last", type=_positive, metavar="STEP", help="by default, 1,000 steps are shown")
+    add("--csv", action="store_true", help="print CSV, with every digit")
+
+    add = command(_verify).add_argument
+    add("overrides", **overrides)
+    add("--sample", type=_positive, default=10, metavar="N", help="shards to simulate again (10)")
+
+    add = command(_clean).add_argument
+    add("overrides", **overrides)
+    add("-n", "--dry-run", action="store_true", help="only say how much would go")
+
     add = command(_audit).add_argument
     add("file", type=Path, metavar="FILE.yaml")
     add("--claim", metavar="NAME", help="repeat one verdict, and write no file")
@@ -106,7 +152,25 @@ def _parse(arguments: list[str]) -> Namespace:
     return own.parse_intermixed_args(rest, Namespace(further=further))
 
 
+def _joined(overrides: list[str]) -> str:
+    """As one string for Hydra, with the quotes back that the shell took from a text."""
+    quoted = []
+    for override in overrides:
+        key, equals, value = override.partition("=")
+        if re.search(r"\s", value) and not value.startswith(("[", "{", "'", '"')):
+            mark = '"' if "'" in value else "'"
+            value = mark + value + mark
+        quoted.append(key + equals + value)
+    return " ".join(quoted)
+
+
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number from 1, not {text!r}")
     return int(text)
+
+
+def _run_number(text: str) -> int | str:
+    if text != "worst" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be a whole number from 0, or worst, not {text!r}")
+    return text if text == "worst" else int(text)

@@ -11,8 +11,8 @@ from regretlab import plugins
 from regretlab.audit.auditing import print_audit
 from regretlab.files import remove_abandoned_drafts
 from regretlab.progress import progress_bar
+from regretlab.study.plan import RESULTS
 from regretlab.workflow.costs import audit_work, total_steps
-from regretlab.workflow.folder import RESULTS
 
 
 def audit(file: Path, only: str | None) -> None:

@@ -1,7 +1,6 @@
 """`regretlab run`: the checkout's workflow, in the study's folder."""
 
 import io
-import re
 import sys
 from contextlib import redirect_stderr
 from importlib.util import find_spec
@@ -14,11 +13,14 @@ from regretlab.workflow.session import hush_snakemake, open_study
 
 
 def run(
-    words: list[str], cores: int | None, dry_run: bool, profile: str | None, further: list[str]
+    targets: list[str],
+    overrides: str,
+    cores: int | None,
+    dry_run: bool,
+    profile: str | None,
+    further: list[str],
 ) -> bool:
-    """`words` are targets and overrides, and `further` are Snakemake's own options."""
-    targets = [word for word in words if "=" not in word]
-    overrides = join_overrides([word for word in words if "=" in word])
+    """`further` are Snakemake's own options."""
     dry_run = dry_run or bool({"-n", "--dry-run", "--dryrun"} & set(further))
     options = ["--snakefile", str(PROJECT / "Snakefile")]
     options += ["--workflow-profile", str(PROJECT / "profiles/default")]
@@ -34,18 +36,6 @@ def run(
     if succeeded and not (dry_run or further):
         print(f"Done. See {', '.join(outcomes)}.")
     return succeeded
-
-
-def join_overrides(overrides: list[str]) -> str:
-    """As one string for Hydra, with the quotes back that the shell took from a text."""
-    quoted = []
-    for override in overrides:
-        key, equals, value = override.partition("=")
-        if re.search(r"\s", value) and not value.startswith(("[", "{", "'", '"')):
-            mark = '"' if "'" in value else "'"
-            value = mark + value + mark
-        quoted.append(key + equals + value)
-    return " ".join(quoted)
 
 
 def _outcome(plan: Plan, target: str) -> str:

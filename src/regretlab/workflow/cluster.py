@@ -16,7 +16,7 @@ from regretlab.workflow.workload import Workload
 
 HANDOVER, FAILURE = SCRATCH / "handover.json", SCRATCH / "failure.txt"
 _SPARE_MINUTES, _SLOWDOWN = 5, 3  # to start and compile, and for a node slower than this machine
-_CELL_SECONDS = 0.05  # to tabulate
+_CELL_SECONDS, _RUN_SECONDS = 0.05, 1e-5  # to tabulate
 _BASE_MB = 800  # two Snakemake processes, numba and pandas
 _COPIES = 4  # of a cell's per-run values, while they are merged
 
@@ -45,7 +45,7 @@ def requests(workload: Workload, rule: str) -> dict[str, Callable[..., int]]:
     known: dict[str, tuple[float, float]] = {}
 
     def request(wildcards: Any, attempt: int, which: int) -> int:
-        if workload.workflow.local_exec or not workload.workflow.is_main_process:
+        if not (workload.on_cluster and workload.workflow.is_main_process):
             return 1  # which nothing reads
         if wildcards[0] not in known:
             known[wildcards[0]] = _needs(workload, rule, wildcards)
@@ -64,7 +64,8 @@ def _needs(workload: Workload, rule: str, wildcards: Any) -> tuple[float, float]
     sizes = [(each.runs, each.cell.problem.arm_count) for each in work]
     if rule == "tables":
         experiment = workload.plan.experiments[wildcards.experiment]
-        sizes += [(experiment.all_runs, cell.arms) for cell in experiment.cells]
-        seconds += len(experiment.cells) * (_CELL_SECONDS + experiment.all_runs * 1e-5)
+        runs = experiment.most_runs * len(experiment.seeds)
+        sizes += [(runs, cell.arms) for cell in experiment.cells]
+        seconds += len(experiment.cells) * (_CELL_SECONDS + _RUN_SECONDS * runs)
     per_run_bytes = max((runs * (4 * arms + 100) for runs, arms in sizes), default=0)
     return _SPARE_MINUTES + _SLOWDOWN * seconds / 60, _BASE_MB + _COPIES * per_run_bytes / 1e6

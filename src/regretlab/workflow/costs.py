@@ -40,11 +40,10 @@ def simulates_later(experiment: Experiment) -> bool:
 
 def later_work(experiment: Experiment) -> list[Work]:
     """The most that the tables' job may simulate itself, having learnt which shards it needs."""
-    return [
-        Work(cell_of(cell.candidates[0]), experiment.all_runs)
-        for cell in experiment.cells
-        if cell.candidates
-    ]
+    most = experiment.most_runs * len(experiment.seeds)
+    tuned = [(cell.candidates[0], most) for cell in experiment.cells if cell.candidates]
+    fixed = [(cell, most - experiment.all_runs) for cell in experiment.cells if not cell.candidates]
+    return [Work(cell_of(cell), runs) for cell, runs in tuned + fixed if runs]
 
 
 def audit_work(file: str | Path, only: str | None = None) -> list[Work]:

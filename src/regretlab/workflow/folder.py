@@ -7,6 +7,7 @@ system then frees the lock, and the next command tidies up.
 import errno
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,8 +17,9 @@ from filelock import FileLock, Timeout
 
 from regretlab.errors import InputError, explain
 from regretlab.files import remove_abandoned_drafts
+from regretlab.study.plan import RESULTS
 
-CONFIG, RESULTS, STATE = Path("config"), Path("results"), Path(".snakemake/regretlab")
+CONFIG, STATE = Path("config"), Path(".snakemake/regretlab")
 SCRATCH = STATE / "scratch"  # of the command that holds the lock
 _LEAST_FREE_BYTES = 2**20  # with less, Snakemake could fail at its own records
 
@@ -41,12 +43,16 @@ def locked() -> Iterator[None]:
         raise InputError(
             f"{Path.cwd()}: another run is at work in this folder; wait for it, or stop it"
         ) from None
+    usual = tempfile.tempdir
     try:
         shutil.rmtree(SCRATCH, ignore_errors=True)
         for folder in (RESULTS, Path("report"), STATE):
             remove_abandoned_drafts(folder)
+        SCRATCH.mkdir(exist_ok=True)
+        tempfile.tempdir = str(SCRATCH.resolve())  # where what a crash leaves will be found
         yield
     finally:
+        tempfile.tempdir = usual
         shutil.rmtree(SCRATCH, ignore_errors=True)
         lock.release()
 

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from regretlab.study.plan import FIGURES, FORMATS
-from regretlab.workflow.folder import RESULTS
+from regretlab.study.plan import FIGURES, FORMATS, RESULTS
 from regretlab.workflow.loading import cell_of, load
 from regretlab.workflow.session import Session
 

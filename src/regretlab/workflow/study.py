@@ -92,8 +92,7 @@ class Study:
             # Not all that these import: that takes in ε-greedy, which the cells' keys cover.
             patterns = "analysis/*.py", "theory/*.py", "engine/trace.py", "study/*.py"
             code = files_digest(file for pattern in patterns for file in PACKAGE.glob(pattern))
-            sizes = each.seeds, each.tuning_seeds, each.runs, each.precision
-            tables = digest(name, sizes, each.cells, code, self.plan.plugin_bounds)
+            tables = digest(name, each.digest, each.cells, code, self.plan.plugin_bounds)
             looks = each.styles, each.style, each.labels
             figures = digest(tables, looks, code_digest("regretlab.figures.drawing"))
             self._known_digests[name] = tables, figures

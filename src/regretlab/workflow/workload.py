@@ -64,19 +64,22 @@ class Workload:
         known = [each for job in self.due("simulate") for each in self.of("simulate", job)]
         later = [w for r in ("tables", "audit") for job in self.due(r) for w in self.of(r, job)]
         lines = [f"Steps to simulate: {costs.total_steps(known):,}, in {len(known):,} shards."]
+        where = (
+            "of one core" if self.on_cluster else f"on {self.cores} core" + "s" * (self.cores > 1)
+        )
+        lines += [f"Time: about {_in_words(self._seconds(known))} {where}."]
         if later:
             lines += [
-                f"Audits, tuned policies and precision add up to about "
-                f"{costs.total_steps(later):,}, less what is cached."
+                f"Audits, tuned policies and precision may add {costs.total_steps(later):,} "
+                f"steps, which would make it {_in_words(self._seconds(known + later))}."
             ]
-        cells = sum(len(self.plan.experiments[job.experiment].cells) for job in self.due("tables"))
-        drawing = _PICTURE_SECONDS * self.due_pictures()
-        busy, tabulating = self.stopwatch.seconds(known + later), _CELL_SECONDS * cells
-        if self.workflow.resource_settings.nodes:
-            return "\n".join([*lines, f"Time: about {_in_words(busy + tabulating)} of one core."])
-        total = _START_SECONDS + tabulating + busy / self.cores + drawing / min(self.cores, 4)
-        cores = f"{self.cores} core" + "s" * (self.cores > 1)
-        return "\n".join([*lines, f"Time: about {_in_words(total)} on {cores}."])
+        return "\n".join(lines)
+
+    @property
+    def on_cluster(self) -> bool:
+        if self.workflow.dryrun:  # which has no executor to ask
+            return bool(self.workflow.resource_settings.nodes)
+        return not self.workflow.local_exec
 
     @property
     def cores(self) -> int:
@@ -86,8 +89,16 @@ class Workload:
         present = available_cpu_count()
         return int(min(self.workflow.resource_settings.cores or present, present))
 
+    def _seconds(self, work: list[costs.Work]) -> float:
+        cores = 1 if self.on_cluster else self.cores
+        cells = sum(len(self.plan.experiments[job.experiment].cells) for job in self.due("tables"))
+        drawing = _PICTURE_SECONDS * self.due_pictures() / min(cores, 2)
+        return (
+            _START_SECONDS + self.stopwatch.seconds(work) / cores + _CELL_SECONDS * cells + drawing
+        )
+
     def _sizing(self) -> Sizing:
-        if self.workflow.resource_settings.nodes:
+        if self.on_cluster:
             return Sizing(self._measured_seconds, _CLUSTER_SECONDS, _MOST_BUNDLES)
         most = min(_BUNDLES_FOR_EACH_CORE * self.cores, _MOST_BUNDLES)
         return Sizing(partial(costs.rough_seconds, self.plan), _LOCAL_SECONDS, most)
