@@ -1,38 +1,122 @@
-"""Wall-clock times of the workflow, in a scratch folder and from an empty compile cache.
+"""Wall-clock time and peak memory of the workflow, in scratch folders.
 
-python benchmarks/pipeline.py      prints a Markdown table
+python benchmarks/pipeline.py [CASE ...]      prints a Markdown table; by default, of all cases
 """
 
+import argparse
 import os
 import shutil
-import subprocess
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
 
-PROJECT = Path(__file__).resolve().parents[1]
+import psutil
+from studies import PROJECT, SNAKEMAKE, THREE_ARMS, greedy, write_study
+
+import regretlab
 
 
-def seconds(folder: str, *arguments: str) -> float:
-    command = ["snakemake", *arguments, "--cores", "8", "--snakefile", str(PROJECT / "Snakefile")]
-    environment = os.environ | {"REGRETLAB_CACHE": f"{folder}/compiled"}
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak of all processes' resident memory, shared pages counted in each
+
+
+Rows = Iterator[tuple[str, Cost, str]]
+
+
+def snakemake(folder: Path, *arguments: str, cold: bool = False) -> Cost:
+    environment = os.environ | ({"REGRETLAB_CACHE": str(folder / "compiled")} if cold else {})
+    command, peak = [*SNAKEMAKE, *arguments, "--cores", "8"], 0
+    with TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.1)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            log.seek(0)
+            sys.exit(log.read())
+    return Cost(seconds, peak / 1e6)
+
+
+def shipped_study(folder: Path) -> Path:
+    for inputs in ("config", "data"):
+        shutil.copytree(PROJECT / inputs, folder / inputs)
+    return folder
+
+
+def fresh_run(folder: Path, **experiment: object) -> Cost:
+    """With the machine code already kept."""
+    regretlab.simulate(THREE_ARMS, greedy(), 10, 10)
+    return snakemake(write_study(folder, only=experiment))
+
+
+def epsilons(count: int) -> dict[str, list[float]]:
+    return {"epsilon": [n / count for n in range(1, count + 1)]}
+
+
+def default(folder: Path) -> Rows:
+    shipped_study(folder)
+    yield "the default study with its audits, from cold", snakemake(folder, cold=True), ""
+    figure = snakemake(folder, "results/testbed/figures/regret.svg", cold=True)
+    yield "one figure from cached tables", figure, ""
+    yield "nothing to do", min(snakemake(folder) for _ in range(5)), ""
+    yield "`snakemake --version`", min(snakemake(folder, "--version") for _ in range(5)), ""
+
+
+def quick(folder: Path) -> Rows:
+    cost = snakemake(shipped_study(folder), "--config", "set=preset=quick", cold=True)
+    yield "the `quick` preset, from cold", cost, ""
+
+
+def sweep(folder: Path) -> Rows:
+    swept, sizes = epsilons(10), {"horizon": 10_000, "runs": 100_000}
+    cost = fresh_run(folder, sweep=swept, **sizes)
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-    return time.perf_counter() - start
+    for epsilon in swept["epsilon"]:
+        regretlab.simulate(THREE_ARMS, greedy(epsilon), **sizes)
+    engine = time.perf_counter() - start
+    remark = f"{cost.seconds / engine:.2f}× the {engine:.1f} s of `regretlab.simulate`"
+    yield "10¹⁰ steps: ten ε, each 10⁵ runs of 10⁴ steps", cost, remark
 
+
+def cells(folder: Path) -> Rows:
+    few, many = (
+        fresh_run(folder / str(count), sweep=epsilons(count), horizon=1000, runs=100)
+        for count in (200, 2000)
+    )
+    yield "200 cells of 100 runs of 1,000 steps", few, ""
+    yield "2,000 such cells", many, f"{many.seconds / few.seconds:.1f}× as long"
+
+
+def long(folder: Path) -> Rows:
+    yield "100 runs of 10⁸ steps", fresh_run(folder, horizon=10**8, runs=100), ""
+
+
+def wide(folder: Path) -> Rows:
+    yield "10⁶ runs of 1,000 steps", fresh_run(folder, horizon=1000, runs=10**6), ""
+
+
+CASES = {case.__name__: case for case in (default, quick, sweep, cells, long, wide)}
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as full, TemporaryDirectory() as quick:
-        for folder in (full, quick):
-            for inputs in ("config", "data"):
-                shutil.copytree(PROJECT / inputs, Path(folder, inputs))
-        times = {
-            "the default study with its audits, from cold": seconds(full),
-            "the `quick` preset, from cold": seconds(quick, "--config", "set=preset=quick"),
-            "one figure from cached tables": seconds(full, "results/testbed/figures/regret.svg"),
-            "nothing to do": min(seconds(full) for _ in range(5)),
-            "`snakemake --version`": min(seconds(full, "--version") for _ in range(5)),
-        }
-    print("| job | seconds |\n|---|--:|")
-    for job, taken in times.items():
-        print(f"| {job} | {taken:.1f} |")
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    names = parser.parse_args().cases or list(CASES)
+    if unknown := set(names) - set(CASES):
+        parser.error(f"there is no case {min(unknown)}; choose from {', '.join(CASES)}")
+    print("| job | seconds | peak MB | |\n|---|--:|--:|---|")
+    for name in names:
+        with TemporaryDirectory() as scratch:
+            for job, cost, remark in CASES[name](Path(scratch)):
+                print(
+                    f"| {job} | {cost.seconds:.1f} | {cost.megabytes:.0f} | {remark} |", flush=True
+                )

@@ -90,7 +90,7 @@ def study(folder: Path) -> Path:
 
 def compare(scratch: Path) -> None:
     start_slurm(scratch / "slurm")
-    overrides = ["seeds=[0, 1]", 'experiment.own.title="$(text) with `marks`"']
+    overrides = ["seeds=[0, 1]", '+experiment.own.title="$(text) with `marks`"']
     build(local := study(scratch / "local"), *REGRETLAB, "run", *overrides)
     profile = ["--profile", str(PROJECT / "profiles/slurm")]
     for name, command in {
