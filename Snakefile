@@ -5,7 +5,7 @@ from regretlab.workflow import jobs
 from regretlab.workflow.bundles import RECEIPT
 from regretlab.workflow.cluster import requests
 from regretlab.workflow.session import Session
-from regretlab.workflow.study import REPORTS, TABLES, VERDICTS
+from regretlab.workflow.study import LATEX, REPORTS, TABLES, VERDICTS
 
 session = Session(workflow)
 study, workload = session.study, session.workload
@@ -16,7 +16,7 @@ wildcard_constraints:
     report="|".join(["report", *study.plan.experiments]),
     audit="|".join(study.plan.audits) or "none",
     figure="|".join(FIGURES),
-    format="|".join(FORMATS),
+    format="|".join(kind for kind in FORMATS if kind != "csv"),
 
 
 onstart:

@@ -74,14 +74,10 @@ def main(trials: int, scratch: Path) -> bool:
     start = time.perf_counter()
     build(undisturbed := study(scratch / "undisturbed"), *COMMANDS["snakemake"])
     whole = time.perf_counter() - start
-    print(
-        "| command | signal | at, s | stopped in, s | shards kept | faults |\n|---|---|--:|--:|--:|---|"
-    )
-    ways, chance, sound = (
-        cycle(product(COMMANDS, (signal.SIGKILL, signal.SIGINT))),
-        random.Random(0),
-        True,
-    )
+    print("| command | signal | at, s | stopped in, s | shards kept | faults |")
+    print("|---|---|--:|--:|--:|---|")
+    ways = cycle(product(COMMANDS, (signal.SIGKILL, signal.SIGINT)))
+    chance, sound = random.Random(0), True
     for trial, (name, how) in zip(range(trials), ways, strict=False):
         moment, stopping, attempt = whole * (trial + chance.random()) / trials, None, 0
         while stopping is None:

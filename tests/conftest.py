@@ -38,12 +38,14 @@ class Checkout:
         )
 
     def jobs(self, *arguments):
-        """Run the workflow; count the new shards, and the jobs of each other rule that works."""
+        """Run the workflow; count the new shards, and the jobs of each main rule."""
         before = self.shards()
         done = self.attempt(*arguments)
         assert done.returncode == 0, done.stdout
         counts = re.findall(r"^(\w+) +(\d+)$", done.stdout, re.MULTILINE)
-        jobs = {rule: int(n) for rule, n in counts if rule not in ("all", "total")}
+        jobs = {
+            rule: int(n) for rule, n in counts if rule not in ("all", "total") and rule[0] != "_"
+        }
         if "simulate" in jobs:
             jobs["simulate"] = len(self.shards().items() - before.items())
         return jobs

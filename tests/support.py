@@ -12,6 +12,8 @@ from regretlab.lanes.tile import Tile, adjust, reset
 from regretlab.run import Run
 
 PROJECT = Path(__file__).parents[1]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+STAND_INS = Path(__file__).parent / "stand_ins"
 DATA = Path(__file__).parent / "data"
 A = {"family": "bernoulli", "means": [0.3, 0.5, 0.7]}
 B = {"family": "gaussian", "means": [1, 2, 3], "sd": 1.5}

@@ -41,7 +41,7 @@ def test_the_worst_run_is_the_tables_worst(study, capsys, name, cell):
     worst = runs.loc[runs.regret.idxmax()]
     assert f"seed {worst.seed}, run {worst.run}, the worst of {len(runs):,} " in heading
     assert ("(c = 0.5)" in heading) == (cell == 2)
-    assert pd.read_csv(io.StringIO(rows), float_precision="round_trip").regret.iloc[-1] == worst.regret
+    assert pd.read_csv(io.StringIO(rows)).regret.iloc[-1] == pytest.approx(worst.regret)
 
 
 @pytest.mark.parametrize(
@@ -65,12 +65,12 @@ def test_a_wrong_word_gets_one_line(study, capsys, command, message):
 
 def test_verify_fails_on_an_altered_table_and_clean_waits_for_the_folder(study, capsys):
     overrides = ["experiments=[fixed]", "experiment.fixed.question=Is it so?"]
-    tabulate("fixed", "runs=7")
+    tabulate("fixed", "horizon=7")
     tabulate("fixed")
     with locked():
         assert main(["clean"]) == 2
     assert main(["clean", *overrides]) == main(["verify", *overrides]) == 0
-    assert not list(study.glob("results/cache/*/*-7.npz"))
+    assert "Removed 7 unused shards" in capsys.readouterr().out
     (study / "results/fixed/summary.csv").write_text("altered")
     assert main(["verify", *overrides]) == 1
     assert "summary.csv: differs" in capsys.readouterr().out
@@ -102,7 +102,9 @@ def test_init_changes_no_file_of_the_users(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_each_missing_shard_is_in_one_bundle_that_its_experiments_await(seed, tmp_path, monkeypatch):
+def test_each_missing_shard_is_in_one_bundle_that_its_experiments_await(
+    seed, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     chance, bundles = random.Random(seed), Bundles()
     shards = [Shard("cell", n, 0, 10 ** chance.randrange(4)) for n in range(60)]

@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from support import PROJECT
+from support import PAGES, PROJECT
 
 import regretlab
 from regretlab.fingerprints import is_built_in
@@ -38,6 +38,6 @@ def test_the_vocabulary_names_every_part_and_setting(base):
 
 
 def test_links_lead_somewhere():
-    for file in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]:
+    for file in PAGES:
         for target in re.findall(r"\]\(([^#):]+)[#)]", file.read_text(encoding="utf-8")):
             assert (file.parent / target).exists(), (file.name, target)

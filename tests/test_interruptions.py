@@ -80,7 +80,9 @@ def test_the_same_command_finishes_after_a_kill_and_after_ctrl_c(tmp_path, monke
     assert kept <= shards(folder)
     assert not list(folder.rglob(".draft*"))
     monkeypatch.chdir(undisturbed)
-    write_tables(make_plan(undisturbed / "config").experiments["only"], undisturbed / "results/only")
+    write_tables(
+        make_plan(undisturbed / "config").experiments["only"], undisturbed / "results/only"
+    )
     assert tables(undisturbed).items() <= tables(folder).items()
 
 

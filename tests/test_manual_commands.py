@@ -70,7 +70,11 @@ class Terminal:
     def python(self, script, *arguments):
         """A benchmark is loaded with a mock for JAX, and its cases are looked up."""
         if script == "-m":
-            return self.pip(*arguments[1:]) if arguments[0] == "pip" else self._python(script, *arguments)
+            return (
+                self.pip(*arguments[1:])
+                if arguments[0] == "pip"
+                else self._python(script, *arguments)
+            )
         load = f"""if True:
             import runpy, sys, unittest.mock
             sys.path.insert(0, {str(PROJECT / "benchmarks")!r})
@@ -82,7 +86,7 @@ class Terminal:
 
     def pip(self, verb, *wanted):
         project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-        extras = " ".join(sum(project["optional-dependencies"].values(), []))
+        extras = str([*project["optional-dependencies"].values()])
         assert verb == "install"
         assert set(wanted) <= {".", "./regretlab", *re.findall(r"[\w-]+", extras)}
 
@@ -137,7 +141,9 @@ def terminal(tmp_path_factory):
     tiny = {"horizon": 5, "runs": 10, "figures": ["regret"]}
     write_study(
         folder,
-        audits=dict.fromkeys(shipped("audit"), {"source": "Made up", "claims": {"only": claim}}),
+        audits={
+            name: {"source": "Made up", "claims": {"only": claim}} for name in shipped("audit")
+        },
         **dict.fromkeys([*shipped("experiment"), "first"], tiny),
     )
     main = {"defaults": [{"preset": "full"}], "experiments": ["testbed"], "audits": []}
@@ -151,19 +157,16 @@ def terminal(tmp_path_factory):
     return Terminal(folder, PROJECT / "src")
 
 
-OTHERS = [command for page in PAGES if page != FIRST_STUDY for command in commands(page)]
+ALL = dict.fromkeys(command for page in PAGES for command in commands(page))
 
 
-@pytest.mark.parametrize("command", dict.fromkeys(OTHERS))
-def test_a_command_works(terminal, command):
+@pytest.mark.parametrize("command", [each for each in ALL if each not in commands(FIRST_STUDY)])
+def test_any_other_command_works(terminal, command):
     plugins = terminal.folder / "plugins"
     shutil.rmtree(plugins, ignore_errors=True)  # with them, each command would plan afresh
     if "plugins/" in command:
         shutil.copytree(PROJECT / "docs/examples", plugins)
-    if command == "regretlab verify":
-        terminal.enter("regretlab run " + " ".join(built(terminal.folder)))
+    if command.startswith("regretlab verify"):
+        shutil.rmtree(terminal.folder / "results", ignore_errors=True)
+        terminal.enter("regretlab run results/testbed/summary.csv")
     terminal.enter(command)
-
-
-def built(folder):
-    return [f"results/{file.parent.name}/summary.csv" for file in folder.glob("results/*/summary.csv")]

@@ -3,6 +3,7 @@ rule report:
         study.report_parts,
     output:
         REPORTS,
+    priority: 2
     localrule: True
     params:
         study.report_digest,

@@ -1,12 +1,15 @@
 """`regretlab init`: a study folder that holds only what is the user's own."""
 
 import shlex
+from contextlib import chdir
 from pathlib import Path
 
 from regretlab.errors import InputError
 from regretlab.files import replacing
 from regretlab.project import PROJECT
 from regretlab.sources import PACKAGE
+from regretlab.workflow.editor_schemas import write_schemas
+from regretlab.workflow.folder import CONFIG
 
 _IGNORED = "/.snakemake/\n/report/\n/results/\n__pycache__/\n"
 
@@ -25,13 +28,15 @@ def init(folder: Path, examples: bool) -> None:
         with replacing(folder / name) as draft:
             draft.write_bytes(contents[name])
     (folder / "plugins").mkdir(exist_ok=True)
+    with chdir(folder):
+        write_schemas(CONFIG)
 
     if is_new:
         print(f"Made a study in {folder}. Its experiments are in config/experiment/. Next:")
         print(f"  cd {shlex.quote(str(folder))}\n  regretlab run")
     else:
         added = len(contents) - len(kept)
-        print(f"{folder} already holds a study. Added {added} files, and changed none of yours.")
+        print(f"{folder} already holds a study. Renewed its schemas, and added {added} files.")
 
 
 def _contents(root: Path, part: str) -> dict[Path, bytes]:

@@ -11,6 +11,7 @@ from regretlab.api import cores, trace
 from regretlab.engine.cell import Cell
 from regretlab.errors import InputError, suggest
 from regretlab.lanes.primitives import Reals
+from regretlab.limits import LARGEST_SEED
 from regretlab.progress import progress_bar
 from regretlab.settings import SettingError
 from regretlab.study.cache import Cache
@@ -41,6 +42,8 @@ def print_trace(plan: Plan, name: str, choice: Choice, as_csv: bool) -> None:
         raise InputError(f"--cell: {name} has cells 1 to {len(experiment.cells)}")
     if choice.first > experiment.horizon or (choice.last or 0) > experiment.horizon:
         raise InputError(f"--first and --last: {name} has steps 1 to {experiment.horizon:,}")
+    if not 0 <= (choice.seed or 0) <= LARGEST_SEED:
+        raise InputError(f"--seed: must be from 0 to {LARGEST_SEED}")
 
     seeds = experiment.seeds if choice.seed is None else [choice.seed]
     alone = replace(experiment, cells=[experiment.cells[(choice.cell or 1) - 1]])

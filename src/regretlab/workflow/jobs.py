@@ -23,7 +23,7 @@ def tabulate(session: Session, wildcards: Any, threads: int) -> None:
         RESULTS / wildcards.experiment,
     )
     with session.job("tables", experiment.name) as progress:
-        _remove_figures(folder)
+        _remove_offspring(folder)
         load("analysis.tables").write_tables(experiment, folder, session.threads(threads), progress)
 
 
@@ -43,6 +43,12 @@ def draw(session: Session, wildcards: Any, output: str) -> None:
             load("figures.drawing").draw(experiment, file.parents[1], file)
 
 
+def latex(session: Session, wildcards: Any, file: Path) -> None:
+    experiment = session.plan.experiments[wildcards.experiment]
+    with session.job():
+        load("report.latex").write_summary(experiment, file.parent, file)
+
+
 def report(session: Session, outputs: list[str]) -> None:
     plan, study = session.plan, session.study
     with session.job():
@@ -55,8 +61,9 @@ def audit(session: Session, wildcards: Any, threads: int) -> None:
         load("audit.auditing").run_audit(file, session.threads(threads), progress)
 
 
-def _remove_figures(folder: Path) -> None:
-    """Figures that nobody asks for again must not outlive the tables that they were drawn from."""
+def _remove_offspring(folder: Path) -> None:
+    """What nobody asks for again must not outlive the tables that it was made from."""
+    (folder / "summary.tex").unlink(missing_ok=True)
     for figure in FIGURES:
         for suffix in FORMATS:
             (folder / "figures" / f"{figure}.{suffix}").unlink(missing_ok=True)

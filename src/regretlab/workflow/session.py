@@ -71,7 +71,9 @@ class Session:
         """Before any job, and so in time to find a mistake in a plug-in."""
         workflow, workload = self.workflow, self.workload
         assert self.painters
-        self.painters.hire(workload.due_pictures(), workload.cores)
+        self.painters.hire(
+            workload.due_pictures() or len(workload.due("_figure_data")), workload.cores
+        )
         with _stopping():
             if plugins.any_present():
                 for key in sorted({shard.cell for shard in workload.due_shards()}):

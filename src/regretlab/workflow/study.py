@@ -12,6 +12,7 @@ from regretlab.study.plan import Plan
 from regretlab.workflow.folder import STATE, stop
 
 TABLES = ("summary", "curves", "runs", "checkpoints", "pulls", "comparisons", "bounds", "tuning")
+LATEX = "results/{experiment}/summary.tex"
 REPORTS = ("report/{report}.html", "report/{report}.pdf")
 VERDICTS = tuple(
     f"results/audit/{{audit}}/verdicts.{kind}" for kind in ("csv", "json", "html", "pdf")
@@ -43,7 +44,13 @@ class Study:
         return self._parts(wildcards.report)
 
     def everything(self, report: str) -> list[str]:
-        return self._parts(report) + [file.format(report=report) for file in REPORTS]
+        """The report with its parts, and what a paper would take."""
+        files = self._parts(report) + [file.format(report=report) for file in REPORTS]
+        for each in self.plan.chapters(report):
+            kinds = ["csv", "pdf"] if each.style == "paper" else ["csv"]
+            files += [f"results/{each.name}/figures/{f}.{k}" for f in each.figures for k in kinds]
+            files.append(LATEX.format(experiment=each.name))
+        return files
 
     def _parts(self, report: str) -> list[str]:
         tables = [*(f"{table}.parquet" for table in TABLES), "summary.csv"]
@@ -62,6 +69,10 @@ class Study:
 
     def figures_digest(self, wildcards: Any) -> str:
         return self._digests(wildcards.experiment)[1]
+
+    def latex_digest(self, wildcards: Any) -> str:
+        labels = self.plan.experiments[wildcards.experiment].labels
+        return digest(self.tables_digest(wildcards), labels, code_digest("regretlab.report.latex"))
 
     def audit_digest(self, wildcards: Any) -> str:
         templates = files_digest(template_files(self.templates))

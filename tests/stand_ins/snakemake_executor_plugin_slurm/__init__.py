@@ -8,6 +8,8 @@ common_settings = replace(local.common_settings, non_local_exec=True)
 
 
 class Executor(local.Executor):
+    cores = "all"
+
     def run_single_job(self, job):
         with open("requests.txt", "a") as requests:  # noqa: PTH123
             print(job.rule.name, job.resources.runtime, job.resources.mem_mb, file=requests)

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: A first study
 question: How often should ε-greedy explore, and does UCB1 do better?
 
