@@ -11,12 +11,11 @@ from regretlab.figures.sheet import Sheet, symbol
 
 LOOKS = 10  # so many lines can each have a look and a name of their own
 MOST_PANELS = {"screen": 12, "paper": 6}
+_MOST_LARGE_PANELS = {"screen": 6, "paper": 4}
 PLURAL = {"problem": "problems", "policy": "policies"}
 _NAMED_IN_A_CROWD, _FEWEST_ON_A_SCALE = 6, 4
 _MOST_LINES_IN_A_PANEL, _MOST_LINES = 100, 300
-_MOST_LARGE_PANELS = 6
 _UNLIKE_THE_SCALE_FIRST = 3, 6, 1, 4, 7, 9, 0, 5, 8, 2  # places in the palette
-_MOST_WITH_CLOSE_UPS = {"screen": 6, "paper": 2}
 
 Item = TypeVar("Item")
 
@@ -31,15 +30,12 @@ class Choice:
 
     lines: pd.DataFrame
     looks: dict[str, int]  # of each line in the legend, its place in the palette
+    small: bool  # whether the panels are
     remarks: list[str]  # such as what is left out
 
     @property
     def titles(self) -> list[str]:
         return list(self.lines.title.unique())
-
-    @property
-    def small(self) -> bool:
-        return len(self.titles) > _MOST_LARGE_PANELS
 
     @property
     def grey(self) -> pd.Series:
@@ -72,7 +68,8 @@ def choose(sheet: Sheet, cells: pd.DataFrame) -> Choice:
     crowd = lines[~lines.line.isin(looks)].sort_values("value", kind="stable")
     kept = [row for rows in crowd.groupby("title").groups.values() for row in evenly(rows, room)]
     lines = lines[lines.line.isin(looks) | lines.index.isin(kept)]
-    return Choice(lines, looks, [*subject, *left_out(lines, cells), *remarks])
+    small = lines.title.nunique() > _MOST_LARGE_PANELS[sheet.style]
+    return Choice(lines, looks, small, [*subject, *left_out(lines, cells), *remarks])
 
 
 def runs_across_problems(sheet: Sheet, cells: pd.DataFrame) -> bool:
@@ -87,8 +84,7 @@ def bounded_cells(choice: Choice) -> pd.DataFrame:
 
 def has_close_up(sheet: Sheet, choice: Choice) -> bool:
     """Whether the regret figure has room for a third row, with one problem's Lai–Robbins slope."""
-    few = len(choice.titles) <= _MOST_WITH_CLOSE_UPS[sheet.style]
-    return few and not runs_across_problems(sheet, sheet.cells)
+    return not choice.small and not runs_across_problems(sheet, sheet.cells)
 
 
 def name_lines(lines: pd.DataFrame, kind: str) -> tuple[dict[str, int], list[str]]:

@@ -44,7 +44,7 @@ class StyledFigure(Figure):
 
 
 class Page:
-    """For each title, a stack of `rows_each` axes."""
+    """For each title, a stack of `rows_each` axes. Unless `abreast` is given, they are fitted."""
 
     def __init__(
         self,
@@ -61,7 +61,9 @@ class Page:
             roomy, tight = (ceil(count / each) * rows_each for each in (most - 1, most))
             abreast = most if roomy > max(self.style.most_rows, tight) else most - 1
             height *= self.style.shrink * (0.7 if abreast == most else 1)
-        self.columns, self.height = min(count, abreast), max(height, 6.5 * self.line)
+            rows = ceil(count / abreast) * rows_each
+            height = min(max(height, 6.5 * self.line), self.style.tallest / rows)
+        self.columns, self.height = min(count, abreast), height
         # About their final size, by which matplotlib chooses the ticks.
         figure.set_size_inches(0.75 * self.style.width / self.columns, self.height)
         self.stacks = [[figure.add_axes(_WHOLE) for _ in range(rows_each)] for _ in self.titles]

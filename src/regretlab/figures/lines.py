@@ -18,14 +18,7 @@ from regretlab.figures.sheet import CELL, INTERVAL, Sheet, run_counts
 from regretlab.figures.styles import PALE, STYLES
 
 _STEPS_IN_A_CROWD = 250
-_ABOVE_ALL_LINES: dict[str, Any] = {
-    "linewidth": 0,
-    "dashes": (),
-    "zorder": 3,
-    "markersize": 4.6,
-    "mec": "white",
-    "mew": 0.4,
-}
+_ABOVE_ALL_LINES: dict[str, Any] = {"zorder": 3, "ms": 4.6, "mec": "white", "mew": 0.4}
 
 
 class Lines:
@@ -36,14 +29,12 @@ class Lines:
     ) -> None:
         self.sheet, self.style, self.choice = sheet, STYLES[sheet.style], choose(sheet, cells)
         self.exact = metrics == ["epsilon"]
-        self.bands = [] if self.exact else [each + end for each in metrics for end in INTERVAL[1:]]
-        rows = sheet.read(table, self.choice.lines, ["t", *metrics, *self.bands])
+        bands = [] if self.exact else [each + end for each in metrics for end in INTERVAL[1:]]
+        rows = sheet.read(table, self.choice.lines, ["t", *metrics, *bands])
 
         # Only a named line has a band and, in a large panel, every step.
-        named = pd.MultiIndex.from_frame(rows[CELL]).isin(
-            pd.MultiIndex.from_frame(self.choice.named[CELL])
-        )
-        rows.loc[~named, self.bands] = np.nan
+        named = rows.set_index(CELL).index.isin(self.choice.named.set_index(CELL).index)
+        rows.loc[~named, bands] = np.nan
         self.fewer_steps = _fewer(rows.t.unique())
         self.data = rows[(named & (not self.choice.small)) | rows.t.isin(self.fewer_steps)]
         self.thinned = len(self.data) < len(rows)
@@ -69,11 +60,6 @@ class Lines:
         looks = self.choice.looks.items()
         return [Line2D([], [], label=name, **self.style.look(place)) for name, place in looks]
 
-    def panel(self, title: str) -> pd.DataFrame:
-        """The panel's data, with each row's `line` and `scaled`."""
-        lines = self.choice.lines
-        return self.data.merge(lines.loc[lines.title == title, [*CELL, "line", "scaled"]])
-
     def peers(self, title: str) -> pd.DataFrame:
         """What the panel's axis is to fit: all panels of its problems, so that they compare."""
         lines = self.choice.lines
@@ -81,7 +67,8 @@ class Lines:
 
     def draw(self, axes: Axes, title: str, metric: str) -> None:
         axes.set_ylabel(self.sheet.label(metric))
-        rows = self.panel(title)
+        lines = self.choice.lines
+        rows = self.data.merge(lines.loc[lines.title == title, [*CELL, "line", "scaled"]])
         named = rows.line.isin(self.choice.looks)
         if not named.all():
             self._draw_crowd(axes, rows[~named], metric)
@@ -94,11 +81,8 @@ class Lines:
     def marked(self, axes: Axes, steps: ArrayLike, offset: float) -> list[int]:
         """Four rows evenly along the axis, staggered so that coinciding lines show every marker."""
         horizon, shares = self.sheet.horizon, (np.arange(4) + offset) / 4
-        return list(
-            np.searchsorted(
-                steps, horizon**shares if axes.get_xscale() == "log" else horizon * shares
-            )
-        )
+        places = horizon**shares if axes.get_xscale() == "log" else horizon * shares
+        return list(np.searchsorted(steps, places))
 
     def _draw_named(self, axes: Axes, rows: pd.DataFrame, metric: str) -> None:
         lines = rows.groupby("line", sort=False)
@@ -108,13 +92,14 @@ class Lines:
         as_given = {"estimator": None, "sort": False, "legend": False}
         sns.lineplot(**points, hue_order=[*looks], palette=colours, ax=axes, **as_given)
         values = rows.filter(["t", *(metric + end for end in INTERVAL)]).to_numpy()
-        for i, (drawn, (name, look)) in enumerate(
-            zip(axes.lines[-len(looks) :], looks.items(), strict=True)
-        ):
+        drawn = axes.lines[-len(looks) :]
+        for i, (name, look) in enumerate(looks.items()):
             t, mean, *band = values[lines.indices[name]].T
-            drawn.set_dashes(look["dashes"])
+            drawn[i].set_dashes(look["dashes"])
             marked = self.marked(axes, t, (i + 0.5) / len(looks))
-            axes.plot(t[marked], mean[marked], **look | _ABOVE_ALL_LINES)
+            axes.plot(
+                t[marked], mean[marked], look["marker"], color=look["color"], **_ABOVE_ALL_LINES
+            )
             if band:
                 axes.fill_between(t, *band, color=look["color"], alpha=0.2, linewidth=0)
 

@@ -1,5 +1,6 @@
 """How final regret is spread over runs."""
 
+from textwrap import fill
 from typing import Any
 
 import pandas as pd
@@ -10,11 +11,12 @@ from matplotlib.patches import Patch
 
 from regretlab.figures.canvas import plain_numbers
 from regretlab.figures.choosing import MOST_PANELS, choose, evenly, left_out, runs_across_problems
-from regretlab.figures.layout import Page, StyledFigure, wrapped
+from regretlab.figures.layout import Page, StyledFigure
 from regretlab.figures.sheet import CELL, QUANTILES, Sheet, run_counts
 from regretlab.figures.styles import GREY, STYLES
 
 _MOST_ROWS, _MOST_ROWS_IN_A_COLUMN = 30, 24
+_LETTERS = {"screen": 36, "paper": 22}  # in a line of a label
 
 
 class Spread:
@@ -23,27 +25,31 @@ class Spread:
         self.mark: dict[str, Any] = {"linestyle": "", "mec": "black", "mew": self.style.shrink}
         across = runs_across_problems(sheet, cells)
         title, line = (cells.policy, cells.problem) if across else (cells.heading, cells.policy)
-        self.titles = evenly(title.unique(), MOST_PANELS[sheet.style])
-        self.names = evenly(line.unique(), _MOST_ROWS)
-        self.rows = cells.assign(title=title)[title.isin(self.titles) & line.isin(self.names)]
+        style, most = self.style, MOST_PANELS[sheet.style]
+        labels = {name: fill(name, _LETTERS[sheet.style]) for name in line.unique()}
+        lines = max(len(label.splitlines()) for label in labels.values())
+        pitch = style.font_size / 72 * max(1.15 * lines + 0.2, 2.2 if len(labels) < 12 else 1.3)
+        room = max(1, int(1.5 * style.tallest / pitch))  # in rows, which need few margins
+        self.labels = dict(evenly(labels.items(), min(_MOST_ROWS, room)))
+        self.height = pitch * len(self.labels)
+        tall = min(most, title.nunique()) * len(self.labels) > min(room, _MOST_ROWS_IN_A_COLUMN)
+        self.abreast = style.most_abreast if tall else 1
+        fitting = self.abreast * max(1, room // (len(self.labels) + 3))
+        self.titles = evenly(title.unique(), min(most, fitting))
+        self.rows = cells.assign(title=title)[title.isin(self.titles) & line.isin(self.labels)]
         self.data = self.rows[[*CELL, "regret", *QUANTILES]]
         self.notes = [f"{run_counts(self.rows)} in each row", *left_out(self.rows, cells)]
 
     def paint(self, figure: StyledFigure) -> None:
         style, looks = self.style, choose(self.sheet, self.sheet.cells).looks
-        colours = [style.colours[looks[name]] if name in looks else GREY for name in self.names]
-        labels = [wrapped(name, 0.36 * style.width, small=True) for name in self.names]
-        lines = max(len(label.splitlines()) for label in labels)
-        pitch = style.font_size / 72 * max(1.15 * lines + 0.2, 2.2 if len(labels) < 12 else 1.3)
-        tall = len(self.titles) * len(labels) > _MOST_ROWS_IN_A_COLUMN
-        abreast = style.most_abreast if tall else 1
-        page = Page(figure, self.titles, pitch * len(labels), abreast=abreast)
+        colours = [style.colours[looks[name]] if name in looks else GREY for name in self.labels]
+        page = Page(figure, self.titles, self.height, abreast=self.abreast)
         for i, (title, (axes,)) in enumerate(zip(self.titles, page.stacks, strict=True)):
             self._draw_panel(axes, self.rows[self.rows.title == title], colours)
-            if i % abreast:
+            if i % self.abreast:
                 axes.set_yticks([])
             else:
-                axes.set_yticks(range(len(labels)), labels)
+                axes.set_yticks(range(len(self.labels)), self.labels.values())
         keys: list[Artist] = [
             Line2D([], [], color=GREY, label="middle 90%"),
             Patch(color=GREY, alpha=0.6, label="middle 50%"),

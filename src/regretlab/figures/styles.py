@@ -6,7 +6,7 @@ from typing import Any
 
 import seaborn as sns
 
-GREY, PALE = "#555555", "#c4c4c4"
+GREY, PALE = "#555555", "#cdcdcd"
 # Its lightness rises steadily, so it survives greyscale. The palest yellows would fail on white.
 SCALE = sns.blend_palette(sns.color_palette("viridis", 20)[:-1], as_cmap=True)
 _MARKERS = "osD^vPX<>p"
@@ -15,6 +15,7 @@ _MARKERS = "osD^vPX<>p"
 @dataclass(frozen=True)
 class Style:
     width: float  # in inches
+    tallest: float  # of all panels together, so that a paper's figure fits a page
     dpi: int
     font_size: float
     shrink: float  # of panels' heights, lines and markers
@@ -65,6 +66,7 @@ class Style:
 STYLES = {
     "screen": Style(
         width=7.0,
+        tallest=30.0,
         dpi=170,
         font_size=9.5,
         shrink=1.0,
@@ -80,6 +82,7 @@ STYLES = {
     ),
     "paper": Style(
         width=3.3,
+        tallest=4.5,
         dpi=300,
         font_size=7.7,
         shrink=0.65,
@@ -88,7 +91,7 @@ STYLES = {
         # From the same sources, in an order that sets light beside dark.
         colours=(
             *("#000000", "#DDAA33", "#0072B2", "#CC6677", "#332288"),
-            *("#44AA99", "#882255", "#88CCEE", "#117733", "#E69F00"),
+            *("#44AA99", "#882255", "#88CCEE", "#117733", "#AA4499"),
         ),
         dashes=((), (6, 1.5), (5, 1.2, 1.2, 1.2), (2.8, 1.2), (7, 1.2, 1.2, 1.2, 1.2, 1.2)),
         hollow_bounds=True,

@@ -22,19 +22,24 @@ _GREY_DASHES = "-", "--"
 
 def sweep(sheet: Sheet) -> "SweepLines | SweepMap":
     """A map where a second parameter has too many values for a line or a panel each."""
-    cells = sheet.cells
-    if cells.parameter.nunique(dropna=False) == 1:
-        swept = pd.DataFrame(list(cells.swept)).select_dtypes("number").dropna(axis="columns")
-        counts = swept.drop(columns=cells.parameter[0]).nunique()
-        if counts.max() >= _FEWEST_IN_A_MAP:
-            second = counts.idxmax()
-            grid = cells.assign(second_parameter=second, second_value=swept[second])
-            for title in ("panel", "series"):
-                if (grid.groupby(title).size() == counts.max() * cells.value.nunique()).all() and (
-                    not grid.duplicated([title, "value", "second_value"]).any()
-                ):
-                    return SweepMap(sheet, grid.assign(title=grid[title]))
-    return SweepLines(sheet)
+    grid = _full_grid(sheet.cells)
+    return SweepLines(sheet) if grid is None else SweepMap(sheet, grid)
+
+
+def _full_grid(cells: pd.DataFrame) -> pd.DataFrame | None:
+    """The cells with a second parameter and a title, if each title has every pair of values."""
+    if cells.parameter.nunique(dropna=False) > 1:
+        return None
+    swept = pd.DataFrame(list(cells.swept)).select_dtypes("number").dropna(axis="columns")
+    counts = swept.drop(columns=cells.parameter[0]).nunique()
+    if counts.empty or counts.max() < _FEWEST_IN_A_MAP:
+        return None
+    grid = cells.assign(second_parameter=counts.idxmax(), second_value=swept[counts.idxmax()])
+    for title in ("panel", "series"):  # the second may be the policies' or the problems'
+        full = (grid.groupby(title).size() == counts.max() * cells.value.nunique()).all()
+        if full and not grid.duplicated([title, "value", "second_value"]).any():
+            return grid.assign(title=grid[title])
+    return None
 
 
 class SweepLines:
@@ -54,17 +59,13 @@ class SweepLines:
         self.looks, remarks = (self.point_looks, []) if self.greys else name_lines(points, "policy")
         kept = [*self.looks, *evenly(points.line.unique(), _MOST_GREY_LINES)]
         self.points = points = points[points.line.isin(kept)].sort_values("value", kind="stable")
-        self.titles, self.names = (
-            headings[headings.isin(points.title)].unique(),
-            cells.series.unique(),
-        )
+        self.titles = headings[headings.isin(points.title)].unique()
         named = points.line.isin([*self.looks, *self.greys])
         points.loc[~named, ["regret_low", "regret_high"]] = np.nan
         columns = [*CELL, "parameter", "value", "regret", "regret_low", "regret_high"]
         self.data = points[columns].sort_index()
-        what = f"Means of {run_counts(points)}, with 95% intervals" + " on named lines" * bool(
-            remarks
-        )
+        intervals = "95% intervals" if named.all() else "95% intervals on named lines"
+        what = f"Means of {run_counts(points)}, with {intervals}"
         self.notes = [what, *left_out(points, cells), *remarks]
 
     def paint(self, figure: StyledFigure) -> None:
@@ -79,7 +80,7 @@ class SweepLines:
             plain_numbers(axes.yaxis)
             axes.set_xlabel(self.sheet.sweep_label(self.points))
             axes.set_ylabel(self.sheet.final_regret_label)
-        looks = {name: look for name in self.names if (look := self._look(name))}
+        looks = {name: look for name in self.sheet.cells.series if (look := self._look(name))}
         page.finish(self.notes, [Line2D([], [], label=name, **looks[name]) for name in looks])
 
     def _look(self, name: str) -> dict[str, Any]:
