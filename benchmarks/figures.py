@@ -75,7 +75,7 @@ def cost() -> tuple[float, float]:
 
 
 def main() -> None:
-    names = [f"{problems}x{policies}" for problems, policies in SHAPES]
+    names = [f"shape{problems}x{policies}" for problems, policies in SHAPES]
     Path("config/experiment").mkdir(parents=True, exist_ok=True)
     Path("config/config.yaml").write_text(json.dumps({"experiments": names}))
     for name, shape in zip(names, SHAPES, strict=True):
@@ -83,9 +83,13 @@ def main() -> None:
     print("| problems × policies | figures, s | MB | report, s | MB |\n|---|--:|--:|--:|--:|")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         plan = fresh.submit(tabulate).result()
-        for name in names:
+        for name, (problems, policies) in zip(names, SHAPES, strict=True):
             costs = [fresh.submit(job, plan, name).result() for job in (figures, report)]
-            print(f"| {name} |", *(f"{s:.1f} | {mb:.0f} |" for s, mb in costs), flush=True)
+            print(
+                f"| {problems} × {policies:,} |",
+                *(f"{s:.1f} | {mb:.0f} |" for s, mb in costs),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -48,7 +48,6 @@ class Choice:
 
 def choose(sheet: Sheet, cells: pd.DataFrame) -> Choice:
     """A panel for each problem with a line for each policy, or the reverse if that shows more."""
-    most = MOST_PANELS[sheet.style]
     if runs_across_problems(sheet, cells):
         kind = "problem"
         lines = cells.assign(title=cells.policy, line=cells.problem, family=cells.panel)
@@ -60,7 +59,7 @@ def choose(sheet: Sheet, cells: pd.DataFrame) -> Choice:
     lines["scaled"] = (lines.line.nunique() > LOOKS) & (kin >= _FEWEST_ON_A_SCALE)
 
     lines, subject = _a_panel_for_each_family(lines)
-    lines = lines[lines.title.isin(evenly(lines.title.unique(), most))]
+    lines = fitting_panels(sheet, lines)
     looks, remarks = name_lines(lines[~lines.scaled], kind)
     if lines.scaled.any():
         looks = dict(zip(looks, _UNLIKE_THE_SCALE_FIRST, strict=False))
@@ -70,6 +69,14 @@ def choose(sheet: Sheet, cells: pd.DataFrame) -> Choice:
     lines = lines[lines.line.isin(looks) | lines.index.isin(kept)]
     small = lines.title.nunique() > _MOST_LARGE_PANELS[sheet.style]
     return Choice(lines, looks, small, [*subject, *left_out(lines, cells), *remarks])
+
+
+def fitting_panels(sheet: Sheet, cells: pd.DataFrame) -> pd.DataFrame:
+    """Those of every `title` or, if some must go anyway, of few enough for large panels."""
+    titles = cells.title.unique()
+    if len(titles) <= MOST_PANELS[sheet.style]:
+        return cells
+    return cells[cells.title.isin(evenly(titles, _MOST_LARGE_PANELS[sheet.style]))]
 
 
 def runs_across_problems(sheet: Sheet, cells: pd.DataFrame) -> bool:

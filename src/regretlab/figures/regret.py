@@ -16,13 +16,7 @@ from regretlab.figures.sheet import CELL, Sheet
 from regretlab.figures.styles import GREY
 
 _DASHES = {"lower": ":", "upper": "--", "slope": "-."}
-_HOLLOW: dict[str, Any] = {
-    "linewidth": 0.5,
-    "markersize": 3.3,
-    "mfc": "white",
-    "mew": 0.5,
-    "zorder": 1.9,
-}
+_HOLLOW: dict[str, Any] = {"linewidth": 0.5, "ms": 3.3, "mfc": "white", "mew": 0.5, "zorder": 1.9}
 _KEYS = {"lower": "lower bound", "upper": "upper bound", "slope": "Lai–Robbins slope (asymptotic)"}
 
 
@@ -41,7 +35,7 @@ class Regret:
         if len(slopes) and not has_close_up(sheet, choice):
             slopes = slopes[:0]
             self.notes.append("Lai–Robbins slope not drawn")
-        self.close_ups = 2.5 * slopes.groupby("problem").regret.max()
+        self.slope_ends = slopes.groupby("problem").regret.max()
         self.slopes = slopes[slopes.t.between(sheet.horizon**0.05, sheet.horizon**0.55)]
         self.bounds = bounds[bounds.side != "slope"]
         self.data = pd.concat([self.lines.data, self.bounds, self.slopes], ignore_index=True)
@@ -50,24 +44,24 @@ class Regret:
         choice = self.lines.choice
         page = Page(figure, choice.titles, height=2.1, rows_each=3 if len(self.slopes) else 2)
         for title, stack in zip(choice.titles, page.stacks, strict=True):
-            named = choice.named[choice.named.title == title]
-            curves, bounds = self.lines.peers(title), self.bounds.merge(named[[*CELL, "line"]])
-            for row, axes in enumerate(stack):
-                step_axis(self.sheet, axes, log=row > 0)
-                self.lines.draw(axes, title, "regret")
-                if row < 2:
-                    self._draw_bounds(axes, bounds)
-                _regret_axis(axes, curves, bounds, log=row == 1)
-            if choice.grey.any():  # the best would lie flat beneath them; the log axis shows all
-                best = curves.merge(
-                    choice.lines.loc[~choice.grey, CELL].drop_duplicates()
-                ).regret.max()
-                stack[0].set_ylim(0, min(stack[0].get_ylim()[1], 2 * best or np.inf))
-            for problem, slope in self.slopes.merge(named.problem.drop_duplicates()).groupby(
-                "problem"
-            ):
-                self._draw_slope(stack[-1], curves, slope, self.close_ups[problem])
+            self._paint_stack(stack, title)
         page.finish(self.notes, [*self.lines.keys, *self._keys()], self.lines.scale)
+
+    def _paint_stack(self, stack: list[Axes], title: str) -> None:
+        choice = self.lines.choice
+        named = choice.named[choice.named.title == title]
+        curves, bounds = self.lines.peers(title), self.bounds.merge(named[[*CELL, "line"]])
+        for row, axes in enumerate(stack):
+            step_axis(self.sheet, axes, log=row > 0)
+            self.lines.draw(axes, title, "regret")
+            if row < 2:
+                self._draw_bounds(axes, bounds)
+            _regret_axis(axes, curves, bounds, log=row == 1)
+        if choice.grey.any():  # the others would lie flat beneath them; the log axis shows all
+            highest = curves.merge(choice.lines.loc[~choice.grey, CELL]).regret.max()
+            stack[0].set_ylim(0, min(stack[0].get_ylim()[1], 2 * highest or np.inf))
+        if len(slope := self.slopes[self.slopes.problem.isin(named.problem)]):
+            self._draw_slope(stack[-1], curves, slope)
 
     def _draw_bounds(self, axes: Axes, bounds: pd.DataFrame) -> None:
         each = bounds.groupby(["line", "side", "bound"], sort=False)
@@ -77,12 +71,10 @@ class Regret:
             line = self._bound_look(side, look["color"], look["marker"])
             axes.plot(bound.t, bound.regret, markevery=marked, **line)
 
-    def _draw_slope(
-        self, axes: Axes, curves: pd.DataFrame, slope: pd.DataFrame, least_top: float
-    ) -> None:
+    def _draw_slope(self, axes: Axes, curves: pd.DataFrame, slope: pd.DataFrame) -> None:
         """A gauge that floats clear of the curves: the theorem gives a slope, and no floor."""
         lowest = curves.regret[curves.t == curves.t.max()].min()
-        top = max(2.5 * lowest, least_top) or 1
+        top = 2.5 * max(lowest, self.slope_ends[slope.problem.iloc[0]]) or 1
         axes.set_ylim(0, top)
         axes.set_ylabel(f"{axes.get_ylabel()} (close-up)")
         height = 0.7 * top + slope.regret - slope.regret.min()

@@ -58,6 +58,7 @@ class Style:
             **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 0),
             **dict.fromkeys(("xtick.major.pad", "ytick.major.pad"), size / 2.5),
             **dict.fromkeys(("pdf.fonttype", "ps.fonttype"), 42),  # journals refuse Type 3
+            "savefig.bbox": "standard",
             "savefig.dpi": self.dpi,
             "svg.hashsalt": "regretlab",
         }

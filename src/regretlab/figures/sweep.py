@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator
 
 from regretlab.figures.canvas import Scale, plain_numbers, spacing
-from regretlab.figures.choosing import LOOKS, MOST_PANELS, evenly, left_out, name_lines
+from regretlab.figures.choosing import LOOKS, evenly, fitting_panels, left_out, name_lines
 from regretlab.figures.layout import Page, StyledFigure
 from regretlab.figures.sheet import CELL, Sheet, run_counts, symbol
 from regretlab.figures.styles import GREY, PALE, STYLES
@@ -46,7 +46,7 @@ class SweepLines:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.style, cells = sheet, STYLES[sheet.style], sheet.cells
         headings = cells.heading.where(cells.panel == cells.problem, cells.panel)
-        points = _fitting_panels(sheet, cells.assign(title=headings, line=cells.series))
+        points = fitting_panels(sheet, cells.assign(title=headings, line=cells.series))
         # A line through several policies has no place in the palette, but its points have.
         mixed = points.line[points.line != points.policy].unique()
         self.greys: dict[str, str] = {}
@@ -113,7 +113,7 @@ class SweepLines:
 
 class SweepMap:
     def __init__(self, sheet: Sheet, grid: pd.DataFrame) -> None:
-        self.sheet, self.grid = sheet, _fitting_panels(sheet, grid)
+        self.sheet, self.grid = sheet, fitting_panels(sheet, grid)
         columns = ["parameter", "value", "second_parameter", "second_value", "regret"]
         self.data = self.grid[[*CELL, *columns]]
         what = f"Means of {run_counts(self.grid)}; their intervals are in the summary"
@@ -135,10 +135,6 @@ class SweepMap:
             axes.set_ylabel(symbol(panel.second_parameter.iloc[0]))
             axes.grid(False)
         page.finish(self.notes, [], scale)
-
-
-def _fitting_panels(sheet: Sheet, cells: pd.DataFrame) -> pd.DataFrame:
-    return cells[cells.title.isin(evenly(cells.title.unique(), MOST_PANELS[sheet.style]))]
 
 
 def _parameter_axis(axes: Axes, values: list[float]) -> None:
