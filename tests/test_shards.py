@@ -228,7 +228,7 @@ def test_verify_finds_a_forged_shard_that_the_tables_agree_with():
     build(plan)
     entry = _ShardFile(Cell.parse(experiment.cells[0].settings), experiment.needed_shards[0])
     forged = entry.load()
-    forged["finals"] /= 2
+    forged["finals"] = forged["finals"] / 2
     np.savez(entry.path, seal=entry.seal(forged), **forged)
     assert build(plan) == 0
     (fault,) = verify(plan, sample=4).faults

@@ -43,7 +43,7 @@ class Part(Settings):
     @classmethod
     def members(cls) -> Mapping[str, type[Self]]:
         _import_modules(cls.home)
-        return {name: part for name, part in _members[cls.kind].items() if issubclass(part, cls)}
+        return {name: part for name, part in _members[cls.kind].items() if cls in part.__mro__}
 
     @property
     def identity(self) -> list[str]:
@@ -88,6 +88,8 @@ class Part(Settings):
 
 
 def _plain(value: Any) -> Any:
+    if value is None or type(value) in (float, int, bool, str):  # asking pydantic is slow
+        return value
     if isinstance(value, tuple):
         return tuple(map(_plain, value))
     if isinstance(value, Part):

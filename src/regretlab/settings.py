@@ -63,8 +63,8 @@ class Settings(BaseModel, metaclass=_Constructor):
             value = value.tolist()
         # pydantic would read true as 1.
         items = value if isinstance(value, list | tuple) else [value]
-        expected = str(cls.model_fields[info.field_name].annotation)
-        if any(isinstance(item, bool) for item in items) and re.search(r"float|\bint", expected):
+        expected = cls.model_fields[info.field_name].annotation
+        if bool in map(type, items) and re.search(r"float|\bint", str(expected)):
             raise ValueError("must be a number, not true or false")
         return value
 

@@ -30,7 +30,7 @@ def moments(values: Reals) -> tuple[float, float, float]:
     squared = deviations * deviations
     squares = float(squared.sum())
     cubed_spread = (squares / len(values)) ** 1.5
-    cubes = float((squared * deviations).sum())
+    cubes = float(np.multiply(squared, deviations, out=squared).sum())
     return mean, squares, cubes / len(values) / cubed_spread if cubed_spread else 0.0
 
 
@@ -60,9 +60,9 @@ def share_interval(share: Any, runs: int, risk: float = 1 - LEVEL) -> tuple[Any,
 
 def tail_share(regrets: Reals) -> float:
     """The share of all regret that the worst 1% of the runs carry."""
-    ascending, total = np.sort(regrets), regrets.sum()
-    weights = np.clip(len(regrets) / 100 - np.arange(len(regrets))[::-1], 0, 1)
-    return float((ascending * weights).sum() / total) if total else 0.0
+    worst, total = np.sort(regrets)[::-1][: len(regrets) // 100 + 1], regrets.sum()
+    weights = np.minimum(len(regrets) / 100 - np.arange(len(worst)), 1)
+    return float((worst * weights).sum() / total) if total else 0.0
 
 
 def rests_on_few_runs(regrets: Reals) -> bool:

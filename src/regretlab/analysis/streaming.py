@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -20,37 +21,34 @@ class Stream:
 
     def __init__(self, file: Path) -> None:
         self._file, self._waiting_rows = file, 0
-        self._waiting: list[Any] = []
+        self._waiting: list[tuple[int, Columns]] = []
         self._writer: Any = None
 
     def add(self, columns: Columns) -> None:
         if self._writer is None:
-            self._open(pd.DataFrame(columns).head(0))
+            self._open(columns)
         rows = next(len(column) for column in columns.values() if not _is_single(column))
-        arrays = [
-            pa.repeat(pa.scalar(column, kind), rows)
-            if _is_single(column)
-            else pa.array(column, kind, from_pandas=True)
-            for column, kind in zip(columns.values(), self._types, strict=True)
-        ]
-        self._waiting.append(pa.RecordBatch.from_arrays(arrays, schema=self._writer.schema))
+        self._waiting.append((rows, columns))
         self._waiting_rows += rows
-        if self._waiting_rows >= min(_ROWS_IN_A_GROUP, _MOST_VALUES_IN_A_GROUP // len(arrays)):
+        if self._waiting_rows >= min(_ROWS_IN_A_GROUP, _MOST_VALUES_IN_A_GROUP // len(columns)):
             self.flush()
 
     def flush(self) -> None:
         if self._waiting_rows:
-            self._writer.write_table(pa.Table.from_batches(self._waiting).combine_chunks())
+            schema, (rows, parts) = self._writer.schema, zip(*self._waiting, strict=True)
+            owners = np.repeat(np.arange(len(parts)), rows)
+            arrays = [_joined([p[each.name] for p in parts], each.type, owners) for each in schema]
+            self._writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
         self._waiting, self._waiting_rows = [], 0
 
     def close(self) -> None:
         if self._writer is not None:
             self._writer.close()
 
-    def _open(self, empty: pd.DataFrame) -> None:
+    def _open(self, columns: Columns) -> None:
+        empty = pd.DataFrame({k: v if _is_single(v) else v[:0] for k, v in columns.items()})
         empty = empty.astype({name: "str" for name in empty if empty[name].dtype == object})
         schema = pa.Schema.from_pandas(empty, preserve_index=False)
-        self._types = schema.types
         repetitive = [field.name for field in schema if not pa.types.is_floating(field.type)]
         self._writer = pq.ParquetWriter(self._file, schema, use_dictionary=repetitive)
 
@@ -64,6 +62,15 @@ def streaming(path: Path) -> Iterator[Stream]:
             stream.flush()
         finally:
             stream.close()
+
+
+def _joined(parts: list[Any], kind: Any, owners: Any) -> Any:
+    """`owners` has, for each row, the place of its part."""
+    if _is_single(parts[0]):
+        return pa.array(parts, kind).take(owners)
+    if isinstance(parts[0], pd.api.extensions.ExtensionArray):
+        return pa.concat_arrays([pa.array(part) for part in parts])
+    return pa.array(np.concatenate(parts) if len(parts) > 1 else parts[0], kind, from_pandas=True)
 
 
 def _is_single(column: Any) -> bool:

@@ -31,7 +31,7 @@ from regretlab.theory.quantities import epsilon
 
 _STREAMED = ("runs", "curves", "checkpoints", "pulls", "bounds", "comparisons")
 FILES = (*(f"{name}.parquet" for name in (*_STREAMED, "tuning", "summary")), "summary.csv")
-_MOST_SPOOLED_IN_MEMORY = 2**24  # bytes
+_MOST_SPOOLED_IN_MEMORY = 2**22  # bytes
 
 
 def write_tables(

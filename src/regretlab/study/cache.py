@@ -6,9 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from threading import Event
 from typing import Any, TypeVar
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +23,7 @@ Progress = Callable[[int], object]  # told of the steps played; it may raise, to
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 RECORD = "shards.json"  # beside the tables or verdicts that rest on them
+_HEADER_START = 10  # in a .npy file
 
 
 class Entry(ABC):
@@ -41,8 +45,8 @@ class Entry(ABC):
 
     def load(self) -> Arrays | None:
         try:
-            with Path(self.path).open("rb") as file:
-                arrays = dict(np.load(file))
+            with ZipFile(self.path) as archive:
+                arrays = {n.removesuffix(".npy"): _array(archive.read(n)) for n in archive.namelist()}
             return arrays if arrays.pop("seal") == self.seal(arrays) else None
         except Exception:  # a damaged archive can raise almost anything
             return None
@@ -84,6 +88,18 @@ class Cache:
         with replacing(folder / RECORD) as draft:
             record = {"settings": settings, "code": code, "shards": sorted(self.used)}
             draft.write_text(json.dumps(record, indent=1))
+
+
+def _array(npy: bytes) -> NDArray[Any]:
+    """`np.load` parses every header anew, which is most of the cost of reading a small shard."""
+    end = npy.index(b"\n", _HEADER_START) + 1
+    shape, by_column, dtype = _header(npy[np.lib.format.MAGIC_LEN : end])
+    return np.frombuffer(npy, dtype, offset=end).reshape(shape, order="F" if by_column else "C")
+
+
+@lru_cache(maxsize=1024)
+def _header(text: bytes) -> Any:
+    return np.lib.format.read_array_header_1_0(BytesIO(text))
 
 
 def read_record(folder: Path) -> dict[str, Any]:
