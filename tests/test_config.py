@@ -1,9 +1,12 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
 from support import PROJECT
 
 from regretlab import InputError
+from regretlab.study.key_tables import with_key_tables
 from regretlab.workflow.planning import make_plan
 
 MINE = """\
@@ -66,6 +69,19 @@ def refusal(plan, *arguments):
         ("runs: 10", "runs: ${", "runs: "),
         ("runs: 10", "runs: !!python/name:os.system", "is not valid YAML"),
         ("runs: 10", "", "runs: is required"),
+        ("runs: 10", "precision: 1", "precision: 1 could be a share or a percentage"),
+        ("runs: 10", "precision: 0.5", "write it as 0.5%"),
+        ("runs: 10", "precision: 0,5%", "the decimal mark is a point"),
+        ("runs: 10", "precision: 0%", "precision: must be more than 0%"),
+        ("runs: 10", "precision: .nan", "precision: must be more than 0%"),
+        ("runs: 10", "runs: 10\nprecision: 1%", "precision: cannot go with runs"),
+        ("runs: 10", "runs: 10\nbudget: 1e9", "budget: goes with a precision"),
+        ("runs: 10", "precision: 1%\nbudget: 5000", "budget: counts steps, and a precision takes"),
+        ("runs: 10", "runs: ${.${.x}}", "runs: a reference cannot hold another"),
+        ("runs: 10", "runs: ${.runs}", "runs: leads in a circle"),
+        ("100\nseeds: [0,1]\nruns: 10", "1e9\nseeds: [0]\nruns: 1e6", "2.0e+15 steps in all"),
+        ("horizon: 100", "horizon: 1e10", "horizon: must be less than or equal to"),
+        ("[0.3, 0.5]", "normal, arms: 1e9", "arms: must be less than or equal to 10000"),
         ("runs: 10", "runs: 10\nsweep: {epsilon: [0.1, 2]}", "sweep.epsilon[1]: must be less than"),
         ("runs: 10", "runs: 10\nsweep: {eps: [0.1]}", "sweep.eps: no problem or policy here has"),
         ("runs: 10", "runs: 10\nfigures: [sweep]", "figures: sweep needs a swept number"),
@@ -127,6 +143,10 @@ def test_oversized_input_is_refused(plan):
     assert "larger than 1,000,000 bytes" in refusal(plan, MINE + "#" * 10**6)
     wide = f"sweep: {{initial: {list(range(101))}, epsilon: {[i / 100 for i in range(101)]}}}"
     assert "more than 10,000 cells" in refusal(plan, MINE + wide)
+    assert "10,000,000 letters" in refusal(plan, f"a: &a {'x' * 10**4}\nb: [{'*a, ' * 2000}]")
+    for form in ("['${..a%d}', '${experiment.mine.a%d}']", "${.a%d}${.a%d}"):
+        bomb = "a0: x\n" + "".join(f"a{i + 1}: {form % (i, i)}\n" for i in range(40))
+        assert "more than 5,000 references" in refusal(plan, bomb, "experiment.mine.a40=1")
     assert "save it as UTF-8" in refusal(plan, MINE.encode("utf-16"))
 
 
@@ -164,6 +184,50 @@ def test_overrides_reach_every_level(plan):
     assert (mine.horizon, mine.runs) == (1000, 7)
     assert mine.cells[1].settings["policy"] == {"name": "ucb1", "ties": "first"}
     assert [cell.policy for cell in testbed.cells] == ["ε = 0.2", "ε = 0.3"]
+
+
+@pytest.mark.parametrize("text", ["0.7%", "0.007", "7e-3", "± .7 %", "'0.7%'"])
+def test_a_precision_is_a_share_or_a_percentage(plan, text):
+    assert plan(MINE.replace("runs: 10", f"precision: {text}")).experiments["mine"].precision == 0.007
+
+
+@pytest.mark.parametrize(
+    ("own", "overrides", "precision_first_most"),
+    [
+        ("precision: 1%", "", (0.01, 512, 500_000)),
+        ("precision: 1%", "horizon=1e6", (0.01, 512, 5000)),
+        ("precision: 1%", "horizon=1e8 seeds=[1,2,3]", (0.01, 342, 342)),
+        ("precision: 1%\nbudget: 1e6", "", (0.01, 512, 5000)),
+        ("precision: 1%\nbudget: 1e6", "runs=7", (None, 7, 7)),
+        ("precision: 1%", "preset=quick", (None, 1000, 1000)),
+        ("runs: 10", "preset=quick precision=2%", (0.02, 512, 500_000)),
+        ("runs: 10", "experiments=[mine] precision=0.02 budget=2e5", (0.02, 512, 1000)),
+    ],
+)
+def test_the_nearest_of_runs_and_precision_decides(plan, own, overrides, precision_first_most):
+    mine = plan(MINE.replace("runs: 10", own), overrides).experiments["mine"]
+    assert (mine.precision, mine.runs, mine.most_runs) == precision_first_most
+
+
+def test_files_that_go_round_hydra_give_the_plan_that_it_would(plan):
+    direct = plan(MINE, "policy.course.schedule=inverse")
+    referring = MINE.replace("runs: 10", "runs: ${experiment.mine.horizon}")
+    through = plan(referring, "policy.course.schedule=inverse experiment.mine.runs=10")
+    assert repr(direct) == repr(through)
+
+
+def test_an_audits_digest_follows_its_data_and_planning_loads_no_engine_for_it(plan, tmp_path):
+    before = plan().audits
+    (tmp_path / "config/audit/auer.csv").write_text("changed")
+    assert [name for name, audit in plan().audits.items() if audit != before[name]] == ["auer"]
+    code = "import sys, pathlib; from regretlab.workflow.planning import make_plan;"
+    code += "make_plan(pathlib.Path('config'), 'audits=[]'); assert 'numba' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], cwd=PROJECT, check=True)
+
+
+def test_the_manuals_tables_of_keys_are_those_of_the_models():
+    page = (PROJECT / "docs/configuration.md").read_text(encoding="utf-8")
+    assert page == with_key_tables(page), "run: python -m regretlab.study.key_tables"
 
 
 def test_a_sweep_applies_to_whatever_has_the_parameter(plan):

@@ -1,13 +1,17 @@
 import math
+from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from support import A, greedy
 
 import regretlab
 from regretlab.analysis import intervals
-from regretlab.analysis.comparisons import compare, ranks
+from regretlab.analysis.comparisons import MOST_POLICIES_IN_ALL_PAIRS, standings
+from regretlab.analysis.precision import runs_for
+from regretlab.study.sizing import LEAST_RUNS
 
 
 def at_most(share, nominal, trials):
@@ -30,8 +34,29 @@ def test_shares_get_wilsons_interval(count):
     assert intervals.share_interval(count / 50, 50) == pytest.approx(expected)
 
 
-def test_a_mean_of_stuck_runs_is_flagged_and_an_ordinary_one_is_not():
-    stuck = regretlab.simulate(A, greedy(schedule={"name": "inverse", "c": 10}), 20_000, 4000)
+@pytest.fixture(scope="module")
+def stuck():
+    """The hard case of docs/methods.md."""
+    return regretlab.simulate(A, greedy(schedule={"name": "inverse", "c": 10}), 100_000, 10_000)
+
+
+@pytest.mark.parametrize(("precision", "most"), [(0.5, 10**5), (0.1, 10**5), (0.01, 5000)])
+def test_intervals_cover_after_stopping_at_a_precision_or_a_budget(stuck, precision, most):
+    pool, random, missed = stuck.runs.regret.to_numpy(), np.random.default_rng(0), []
+    for _ in range(500):
+        sample = random.choice(pool, most)
+        runs, reached = runs_for(precision, lambda n, sample=sample: sample[:n], LEAST_RUNS, most)
+        mean, squares, skew = intervals.moments(sample[:runs])
+        error = intervals.standard_error(squares, runs)
+        low, high = intervals.mean_interval(mean, error, runs, skew)
+        assert reached == (max(mean - low, high - mean) <= precision * mean)
+        assert LEAST_RUNS <= runs <= most
+        assert reached or runs == most
+        missed.append(not low <= pool.mean() <= high)
+    assert at_most(np.mean(missed), 0.05, 500)
+
+
+def test_a_mean_of_stuck_runs_is_flagged_and_an_ordinary_one_is_not(stuck):
     assert stuck.summary["rests_on_few_runs"]
     assert stuck.summary["regret"] > 2 * stuck.summary["regret_median"]
     assert not regretlab.simulate(A, greedy(), 1000, 4000).summary["rests_on_few_runs"]
@@ -43,10 +68,38 @@ def test_the_tail_share_of_equal_runs_is_one_in_a_hundred():
         assert intervals.tail_share(np.ones(runs)) == pytest.approx(0.01)
 
 
-def test_true_ties_among_many_policies_are_seldom_separated():
-    trials = np.random.default_rng(0).exponential(size=(400, 6, 200))
-    false = [compare(dict(zip("abcdef", each, strict=True))).separated.any() for each in trials]
+@pytest.mark.parametrize("counts", [[200] * 6, [200, 200, 250, 400, 900, 2000]])
+def test_true_ties_among_many_policies_are_seldom_separated(counts):
+    random, false = np.random.default_rng(0), []
+    for _ in range(400):
+        luck = random.exponential(size=max(counts))
+        regrets = {i: luck[:n] + random.exponential(size=n) for i, n in enumerate(counts)}
+        false.append(standings(regrets).pairs["separated"].any())
     assert at_most(np.mean(false), 0.05, 400)
+
+
+def test_a_pairs_interval_is_that_of_its_differences():
+    a, b = np.random.default_rng(0).lognormal([[0], [1]], size=(2, 300))
+    mean, squares, skew = intervals.moments(b - a)
+    expected = intervals.mean_interval(mean, intervals.standard_error(squares, 300), 300, skew)
+    pairs = standings({"b": b, "a": a}).pairs
+    assert (*pairs["saving_low"], *pairs["saving_high"]) == pytest.approx(expected)
+
+
+def test_very_many_policies_get_few_pairs_and_ranks_that_claim_no_more(monkeypatch):
+    count, random = 3 * MOST_POLICIES_IN_ALL_PAIRS, np.random.default_rng(0)
+    regrets = {f"p{i}": 20 + i // 3 + random.normal(size=200) for i in range(count)}
+    pairs, ranks = standings(regrets, {name: i // 50 for i, name in enumerate(regrets)})
+    order = sorted(regrets, key=lambda name: regrets[name].mean())
+    assert set(zip(pairs["policy"], pairs["other"], strict=True)) == {
+        *((order[0], other) for other in order[1:]),
+        *pairwise(order),
+        *(tuple([p for p in order if int(p[1:]) // 50 == line][::49]) for line in range(6)),
+    }
+    monkeypatch.setattr("regretlab.analysis.comparisons.MOST_POLICIES_IN_ALL_PAIRS", count)
+    in_all_pairs = standings(regrets).ranks
+    for i, name in enumerate(regrets):  # those of the triples before it are truly better
+        assert in_all_pairs[name] - 3 <= ranks[name] <= in_all_pairs[name] <= 1 + i // 3 * 3
 
 
 def test_pairing_finds_a_difference_that_the_shared_luck_would_hide():
@@ -57,7 +110,7 @@ def test_pairing_finds_a_difference_that_the_shared_luck_would_hide():
         "best": luck,
         "twin": luck * (1 + 1e-15),
     }
-    pairs = compare(regrets)
-    assert ranks(list(regrets), pairs) == [3, 1, 1]
-    pair = pairs.query("policy == 'best' and other == 'worse'").iloc[0]
+    pairs, ranks = standings(regrets)
+    assert ranks == {"worse": 3, "best": 1, "twin": 1}
+    pair = pd.DataFrame(pairs).query("policy == 'best' and other == 'worse'").iloc[0]
     assert pair.saving_low < 1 < pair.saving_high

@@ -13,6 +13,8 @@ MOST_SHARDS = 100_000
 MOST_STEPS_IN_ALL = 10**14  # in one experiment or audit: some days of one core
 MOST_FILE_BYTES = 1_000_000
 MOST_YAML_NODES = 100_000  # with aliases expanded
+MOST_EXPANDED_TEXT = 10_000_000  # letters, likewise
+MOST_REFERENCES = 5000  # each ${…} that is followed
 
 
 def most_runs(arms: int) -> int:

@@ -43,7 +43,8 @@ class Part(Settings):
     @classmethod
     def members(cls) -> Mapping[str, type[Self]]:
         _import_modules(cls.home)
-        return {name: part for name, part in _members[cls.kind].items() if cls in part.__mro__}
+        everyone: dict[str, Any] = _members[cls.kind]
+        return {name: part for name, part in everyone.items() if cls in part.__mro__}
 
     @property
     def identity(self) -> list[str]:

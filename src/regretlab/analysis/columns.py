@@ -1,5 +1,6 @@
 """The columns of one cell's tables, as plain arrays: a DataFrame costs more than a small cell."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from regretlab.analysis import intervals
 from regretlab.engine.cell import Cell
 from regretlab.engine.record import CURVES, FINALS, SPLIT
 from regretlab.engine.tally import Tally
+from regretlab.lanes.primitives import Reals
 
 Columns = dict[str, Any]
 QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95, "q99": 0.99}
@@ -36,9 +38,10 @@ def pulls(cell: Cell, tally: Tally) -> Columns:
     return {"t": cell.checkpoints[step], "arm": arm, "pulls": means.ravel(), "pulls_se": errors}
 
 
-def summary(cell: Cell, tally: Tally) -> Columns:
-    regrets = tally.finals[REGRET]
-    moments = np.array([intervals.moments(row) for row in tally.finals]).T
+def summary(cell: Cell, tally: Tally, final: Callable[[int], Reals]) -> Columns:
+    """`final` gives a row of the tally's `finals`, which need not be in memory."""
+    moments = np.array([intervals.moments(final(row)) for row in range(len(FINALS))]).T
+    regrets = final(REGRET)
     last = _estimates(CURVES, tally.curves[:, -1], tally.runs)
     numbers = {
         **_estimates(FINALS, moments, tally.runs),

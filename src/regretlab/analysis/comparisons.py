@@ -1,12 +1,10 @@
 """Paired comparisons of final regret. In a given run, all policies meet the same luck."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-import pandas as pd
 
 from regretlab.analysis.columns import Columns
 from regretlab.analysis.intervals import mean_interval, standard_error
@@ -22,7 +20,6 @@ class Regrets(Protocol):
 
     def __len__(self) -> int: ...
     def __getitem__(self, runs: slice, /) -> Reals: ...
-    def mean(self) -> Any: ...
 
 
 class Standings(NamedTuple):
@@ -30,13 +27,15 @@ class Standings(NamedTuple):
     ranks: dict[str, int]  # one more than the number of policies that are clearly better
 
 
-def standings(regrets: Mapping[str, Regrets], lines: Mapping[str, str] | None = None) -> Standings:
+def standings(
+    regrets: Mapping[str, Regrets], lines: Mapping[str, str] | None = None, means: Mapping[str, float] | None = None,
+) -> Standings:
     """Policies may have different numbers of runs; those at the same place share their luck.
 
     The intervals hold for all pairs at once, since the pairs worth a remark are picked afterwards.
-    `lines` says which policies differ only along a sweep.
+    `lines` says which policies differ only along a sweep. Known `means` spare reading the runs.
     """
-    means = {name: each.mean() for name, each in regrets.items()}
+    means = means or {name: float(each[:].mean()) for name, each in regrets.items()}
     names = sorted(means, key=means.__getitem__)
     count, ascending = len(names), np.array([means[name] for name in names])
     everyone = count <= MOST_POLICIES_IN_ALL_PAIRS
@@ -59,15 +58,6 @@ def standings(regrets: Mapping[str, Regrets], lines: Mapping[str, str] | None = 
     pairs = {"policy": labels[first], "other": labels[second], "saving": saving, "saving_se": se}
     pairs |= {"saving_low": low, "saving_high": high, "separated": separated}
     return Standings(pairs, dict(zip(names, (better + 1).tolist(), strict=True)))
-
-
-def compare(regrets: Mapping[str, Regrets]) -> pd.DataFrame:
-    return pd.DataFrame(standings(regrets).pairs)
-
-
-def ranks(policies: list[str], comparisons: pd.DataFrame) -> list[int]:
-    beaten = Counter(comparisons.other[comparisons.separated])
-    return [1 + beaten[policy] for policy in policies]
 
 
 def _telling_pairs(lines: Sequence[Hashable]) -> Any:

@@ -41,4 +41,4 @@ class Result:
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The cell in one row."""
-        return columns.summary(self.cell, self.tally)
+        return columns.summary(self.cell, self.tally, lambda row: self.tally.finals[row])

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from regretlab.analysis.columns import Columns
 from regretlab.files import replacing
 
 _ROWS_IN_A_GROUP, _MOST_VALUES_IN_A_GROUP = 2**16, 2**23
+_POOL = pa.system_memory_pool()  # Arrow's own keeps much of what is freed
 
 
 class Stream:
@@ -50,7 +52,9 @@ class Stream:
         empty = empty.astype({name: "str" for name in empty if empty[name].dtype == object})
         schema = pa.Schema.from_pandas(empty, preserve_index=False)
         repetitive = [field.name for field in schema if not pa.types.is_floating(field.type)]
-        self._writer = pq.ParquetWriter(self._file, schema, use_dictionary=repetitive)
+        self._writer = pq.ParquetWriter(
+            self._file, schema, use_dictionary=repetitive, memory_pool=_POOL
+        )
 
 
 @contextmanager
@@ -67,7 +71,7 @@ def streaming(path: Path) -> Iterator[Stream]:
 def _joined(parts: list[Any], kind: Any, owners: Any) -> Any:
     """`owners` has, for each row, the place of its part."""
     if _is_single(parts[0]):
-        return pa.array(parts, kind).take(owners)
+        return pc.take(pa.array(parts, kind), owners, memory_pool=_POOL)
     if isinstance(parts[0], pd.api.extensions.ExtensionArray):
         return pa.concat_arrays([pa.array(part) for part in parts])
     return pa.array(np.concatenate(parts) if len(parts) > 1 else parts[0], kind, from_pandas=True)

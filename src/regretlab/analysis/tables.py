@@ -1,10 +1,10 @@
-"""An experiment's tidy tables, from its shards. Only one cell's runs are held at a time."""
+"""An experiment's tidy tables, from its shards. Only a shard's runs are held at a time."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,10 @@ from regretlab.analysis import columns
 from regretlab.analysis.columns import REGRET, Columns
 from regretlab.analysis.comparisons import standings
 from regretlab.analysis.precision import runs_for
-from regretlab.analysis.spool import Spooled
+from regretlab.analysis.spool import Spooled, spool_in
 from regretlab.analysis.streaming import Stream, streaming
 from regretlab.analysis.tuning import final_regrets, tune, with_winners
 from regretlab.engine.cell import Cell
-from regretlab.engine.record import FINALS
 from regretlab.engine.tally import Tally, merge
 from regretlab.files import replacing
 from regretlab.fingerprints import fingerprint
@@ -31,7 +30,6 @@ from regretlab.theory.quantities import epsilon
 
 _STREAMED = ("runs", "curves", "checkpoints", "pulls", "bounds", "comparisons")
 FILES = (*(f"{name}.parquet" for name in (*_STREAMED, "tuning", "summary")), "summary.csv")
-_MOST_SPOOLED_IN_MEMORY = 2**22  # bytes
 
 
 def write_tables(
@@ -51,9 +49,9 @@ def build_tables(experiment: Experiment, folder: Path, cache: Cache) -> None:
     experiment = with_winners(experiment, tuning)
     with ExitStack() as files:
         streams = {n: files.enter_context(streaming(folder / f"{n}.parquet")) for n in _STREAMED}
-        writer = _Writer(experiment, cache, streams)
+        writer = _Writer(experiment, folder, cache, streams)
         by_problem = groupby(experiment.cells, key=lambda cell: cell.problem)
-        rows = [row for _, cells in by_problem for row in writer.add_problem([*cells], folder)]
+        rows = [row for _, cells in by_problem for row in writer.add_problem([*cells])]
     summary = pd.DataFrame(rows)
     swept = pd.DataFrame([cell.swept for cell in experiment.cells])
     swept = swept.rename(columns={name: f"swept_{name}" for name in summary.columns})
@@ -74,21 +72,24 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
 
 
 class _Writer:
-    def __init__(self, experiment: Experiment, cache: Cache, streams: dict[str, Stream]) -> None:
-        self.experiment, self.cache, self.streams = experiment, cache, streams
+    def __init__(
+        self, experiment: Experiment, folder: Path, cache: Cache, streams: dict[str, Stream]
+    ) -> None:
+        self.experiment, self.folder, self.cache, self.streams = experiment, folder, cache, streams
         self.arm_counts = {cell.arms for cell in experiment.cells}
         self.bounds = {name: kind() for name, kind in Bound.members().items()}
         no_rows = {"t": np.empty(0, np.int64), "value": np.empty(0), "missing": ""}
         self._add("bounds", experiment.cells[0], {"bound": "", "side": "", **no_rows})
 
-    def add_problem(self, cells: list[PlannedCell], folder: Path) -> list[Columns]:
+    def add_problem(self, cells: list[PlannedCell]) -> list[Columns]:
         """Returns its rows of the summary."""
         problem, summaries, regrets = cells[0].problem, {}, {}
-        with SpooledTemporaryFile(_MOST_SPOOLED_IN_MEMORY, dir=str(folder)) as spool:
+        with spool_in(self.folder) as spool:
             for cell in cells:
                 summaries[cell.policy], values = self._add_cell(cell)
-                regrets[cell.policy] = Spooled(spool, values, summaries[cell.policy]["regret"])
-            pairs, ranks = standings(regrets, {cell.policy: cell.series for cell in cells})
+                regrets[cell.policy] = Spooled(spool, values)
+            means = {policy: summary["regret"] for policy, summary in summaries.items()}
+            pairs, ranks = standings(regrets, {cell.policy: cell.series for cell in cells}, means)
         self.streams["comparisons"].add({"problem": problem, **pairs})
         return [
             {"problem": problem, "policy": policy, "rank": ranks[policy], **summary}
@@ -99,14 +100,21 @@ class _Writer:
         """Returns its summary and its regrets, in an order that more runs only extend."""
         cell = Cell.parse(planned.settings)
         runs, verdict = self._run_count(planned, cell)
-        finals = np.empty((len(FINALS), len(self.experiment.seeds) * runs))
-        tally = merge(self._add_runs(planned, cell, runs, finals))._replace(finals=finals)
+        finals: list[list[Spooled]] = []  # [shard, FINALS]
+        with spool_in(self.folder) as spool:
+            tally = merge(self._add_runs(planned, cell, runs, spool, finals))
+
+            def final(row: int) -> Reals:
+                return np.concatenate([shard[row][:] for shard in finals])
+
+            summary = columns.summary(cell, tally, final) | verdict
+            regrets = final(REGRET).reshape(-1, runs).T.ravel()
         exploring = epsilon(cell, cell.steps.astype(float))
         self._add("curves", planned, columns.curves(cell, tally) | {"epsilon": exploring})
         self._add("checkpoints", planned, columns.checkpoints(cell, tally))
         self._add("pulls", planned, columns.pulls(cell, tally))
         self._add_bounds(planned, cell)
-        return columns.summary(cell, tally) | verdict, finals[REGRET].reshape(-1, runs).T.flatten()
+        return summary, regrets
 
     def _run_count(self, planned: PlannedCell, cell: Cell) -> tuple[int, Columns]:
         """For each seed; and what the summary says of the precision."""
@@ -123,15 +131,19 @@ class _Writer:
         return runs, {"precision_reached": reached, "note": note}
 
     def _add_runs(
-        self, planned: PlannedCell, cell: Cell, runs: int, finals: Reals
+        self,
+        planned: PlannedCell,
+        cell: Cell,
+        runs: int,
+        spool: IO[bytes],
+        finals: list[list[Spooled]],
     ) -> Iterator[Tally]:
         """Fills in `finals`, and yields each shard's tally without its per-run values."""
-        shards, done = self.experiment.shards(planned, runs=runs), 0
+        shards = self.experiment.shards(planned, runs=runs)
         for shard, tally in zip(shards, fetch_shards(cell, shards, self.cache), strict=True):
             rows = {"seed": shard.seed, **columns.runs(tally, shard.first)}
             self._add("runs", planned, rows | self._padded_pulls(tally))
-            finals[:, done : done + tally.runs] = tally.finals
-            done += tally.runs
+            finals.append([Spooled(spool, row) for row in tally.finals])
             yield tally._replace(finals=tally.finals[:0].copy(), pulls=tally.pulls[:0].copy())
 
     def _padded_pulls(self, tally: Tally) -> Columns:

@@ -16,6 +16,7 @@ from regretlab import plugins
 from regretlab.analysis.tables import write_table
 from regretlab.api import cores
 from regretlab.audit.conventions import other_conventions
+from regretlab.audit.footing import footing
 from regretlab.audit.loading import Audit, Claim, load_audit
 from regretlab.audit.replays import Replay
 from regretlab.audit.sampling import sample, sampled_shards
@@ -62,10 +63,9 @@ def verdicts_code() -> str:
 def possible_shards(file: Path) -> Iterator[Shard]:
     """Whatever the verdicts, since a refuted claim is tried with other conventions."""
     for claim in load_audit(file).claims:
-        runs = claim.terms.runs(getattr(claim.kind, "runs", None))
         for cell in claim.kind.cells(claim.terms):
             for each in (cell, *(other for _, other in other_conventions(cell))):
-                yield from sampled_shards(each, runs)
+                yield from sampled_shards(each, claim.runs)
 
 
 def print_audit(file: Path, only: str | None, progress: Progress = int) -> None:
@@ -138,7 +138,7 @@ def _tally(records: list[dict[str, Any]]) -> str:
 
 def _publish(audit: Audit, records: list[dict[str, Any]], cache: Cache) -> Path:
     folder = RESULTS / "audit" / audit.file.stem
-    cache.write_record(folder, audit.digest, verdicts_code())
+    cache.write_record(folder, footing(audit.file).digest, verdicts_code())
     data = _write(audit, records, folder)
     with staged(default_templates()) as stage:
         typeset(stage, "audit.typ", data, [folder / "verdicts.html", folder / "verdicts.pdf"])

@@ -17,12 +17,10 @@ from regretlab.audit.tables import Rows
 from regretlab.audit.terms import Kind, Terms
 from regretlab.audit.values import Value
 from regretlab.errors import InputError, suggest
-from regretlab.fingerprints import fingerprint
 from regretlab.limits import MOST_CELLS
 from regretlab.settings import Key, SettingError, Settings
-from regretlab.sources import digest, files_digest
 from regretlab.study.reading import read_yaml
-from regretlab.theory.base import Bound
+from regretlab.study.sizing import check_steps
 
 KINDS: dict[str, type[Kind]] = {
     "published": Value,
@@ -49,6 +47,11 @@ class Claim(NamedTuple):
     kind: Kind
     cell_keys: list[str]
 
+    @property
+    def runs(self) -> int:
+        """Of each cell, if the claim is judged on a sample."""
+        return self.terms.runs(getattr(self.kind, "runs", None))
+
 
 @dataclass(frozen=True)
 class Audit:
@@ -57,12 +60,6 @@ class Audit:
     note: str
     claims: list[Claim]
     data_files: list[Path]
-
-    @property
-    def digest(self) -> str:
-        bounds = sorted(map(fingerprint, Bound.members().values()))
-        keys = [claim.cell_keys for claim in self.claims]
-        return digest(files_digest([self.file, *self.data_files]), keys, bounds)
 
 
 def load_audit(file: Path) -> Audit:
@@ -87,6 +84,7 @@ def load_audit(file: Path) -> Audit:
                 claims += [
                     _row_claim(f"{name}.{i + 1}", rows, *row) for i, row in enumerate(filled)
                 ]
+        check_steps(sum(len(c.cell_keys) * c.runs * c.terms.horizon for c in claims), ("claims",))
     except SettingError as fault:
         raise InputError(f"{file}: {fault}") from None
     data_files |= {claim.kind.data_file for claim in claims}

@@ -46,7 +46,9 @@ class Entry(ABC):
     def load(self) -> Arrays | None:
         try:
             with ZipFile(self.path) as archive:
-                arrays = {n.removesuffix(".npy"): _array(archive.read(n)) for n in archive.namelist()}
+                arrays = {
+                    n.removesuffix(".npy"): _array(archive.read(n)) for n in archive.namelist()
+                }
             return arrays if arrays.pop("seal") == self.seal(arrays) else None
         except Exception:  # a damaged archive can raise almost anything
             return None

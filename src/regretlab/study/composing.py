@@ -19,10 +19,14 @@ from omegaconf.errors import OmegaConfBaseException
 from regretlab.errors import InputError, suggest
 from regretlab.settings import Key, SettingError
 from regretlab.study.reading import TEXT_KEYS, decimal_comma, read_yaml
+from regretlab.study.references import check_references
 from regretlab.study.schema import Preset
 
 GROUPS = ("problem", "policy", "schedule", "experiment")
-_RESOLVERS = ("oc.env", "oc.decode", "oc.create", "now", "hydra", "python_version")
+_RESOLVERS = (
+    *("oc.env", "oc.decode", "oc.create", "oc.select", "oc.deprecated", "oc.dict.keys"),
+    *("oc.dict.values", "now", "hydra", "python_version"),
+)
 
 
 @dataclass(frozen=True)
@@ -45,17 +49,48 @@ def compose(folder: Path, overrides_text: str) -> Composed:
     files: dict[Key, Path] = {(): folder / "config.yaml"}
     for group in (*GROUPS, "preset"):
         files |= group_files(folder, group)
-    contents = {key: _escape_text(read_yaml(file)) for key, file in files.items()}
-    contents[()] = dict.fromkeys(Preset.model_fields) | contents[()]  # so that each can be set
+    as_read = {key: read_yaml(file) for key, file in files.items()}
+    main = as_read[()] = dict.fromkeys(Preset.model_fields) | as_read[()]  # so that each can be set
+    own_defaults = _own_defaults(main, files[()])
     overrides = list(_split(overrides_text))
     for override in overrides:
-        _check_override(override, contents)
+        _check_override(override, _as_tree(as_read))
 
-    # Hydra's file reader would trip on a byte-order mark or on `${` in a title, so we feed it.
-    store, members = ConfigStore.instance(), [key for key in files if key and key[0] in GROUPS]
-    main = contents[()]
+    # Hydra is slow over a long file, so those that it would leave as they are go round it.
+    untouched = _untouched(as_read, overrides)
+    contents = {key: _escape_text(each) for key, each in as_read.items() if key not in untouched}
+    members = [key for key in contents if key and key[0] in GROUPS]
     defaults = [{f"{group}@{group}.{name}": name} for group, name in members]
-    contents[()] = main | {"defaults": [*defaults, *_own_defaults(main, files[()])]}
+    contents[()]["defaults"] = [*defaults, *own_defaults]
+    composed = Composed({}, files, overrides)
+    try:
+        check_references(_as_tree(contents))  # as merging may follow some
+        config = _run_hydra(contents, composed)
+        check_references(OmegaConf.to_container(config))  # type: ignore[arg-type]
+        tree: Any = OmegaConf.to_container(config, resolve=True)
+    except SettingError as fault:
+        raise composed.blame(fault) from None
+    except OmegaConfBaseException as error:
+        key = tuple(
+            int(p) if p.isdigit() else p for p in re.findall(r"[^.\[\]]+", error.full_key or "")
+        )
+        raise composed.blame(SettingError(key, _first_line(error))) from None
+    except InputError:
+        raise
+    except (HydraException, ValueError, RecursionError) as error:
+        source = f"{folder}, with overrides {overrides_text!r}" if overrides else folder
+        raise InputError(f"{source}: {_first_line(error)}") from None
+    for key in untouched:
+        tree.setdefault(key[0], {})[key[1]] = as_read[key]
+    for group in {str(key[0]) for key in untouched}:  # in the files' order, whatever was overridden
+        tree[group] = {key[1]: tree[group][key[1]] for key in files if key[:1] == (group,)}
+    composed.tree.update(tree)
+    return composed
+
+
+def _run_hydra(contents: dict[Key, Any], composed: Composed) -> Any:
+    # Hydra's file reader would trip on a byte-order mark or on `${` in a title, so we feed it.
+    store = ConfigStore.instance()
     for group in (*GROUPS, "preset"):
         store.repo.pop(group, None)
     for key, content in contents.items():
@@ -63,23 +98,36 @@ def compose(folder: Path, overrides_text: str) -> Composed:
             group, name = map(str, key) if key else ("", "regretlab")
             store.store(name, content, group=group or None)
         except OmegaConfBaseException as error:
-            raise InputError(f"{files[key]}: {error.full_key}: {_first_line(error)}") from None
-    composed = Composed({}, files, overrides)
-    try:
-        with hydra.initialize(config_path=None, version_base="1.3"):
-            for resolver in _RESOLVERS:  # a study must not depend on, or leak, its surroundings
-                OmegaConf.clear_resolver(resolver)
-            config = hydra.compose("regretlab", overrides)
-        composed.tree.update(OmegaConf.to_container(config, resolve=True))  # type: ignore[arg-type]
-    except OmegaConfBaseException as error:
-        key = tuple(
-            int(p) if p.isdigit() else p for p in re.findall(r"[^.\[\]]+", error.full_key or "")
-        )
-        raise composed.blame(SettingError(key, _first_line(error))) from None
-    except (HydraException, ValueError, RecursionError) as error:
-        source = f"{folder}, with overrides {overrides_text!r}" if overrides else folder
-        raise InputError(f"{source}: {_first_line(error)}") from None
-    return composed
+            place = f"{composed.files[key]}: {error.full_key}"
+            raise InputError(f"{place}: {_first_line(error)}") from None
+    with hydra.initialize(config_path=None, version_base="1.3"):
+        for resolver in _RESOLVERS:  # a study must not depend on, or leak, its surroundings
+            OmegaConf.clear_resolver(resolver)
+        return hydra.compose("regretlab", composed.overrides)
+
+
+def _untouched(contents: dict[Key, Any], overrides: list[str]) -> list[Key]:
+    """The group files that no override, reference or list of defaults can reach."""
+    main, members = contents[()], [key for key in contents if key and key[0] in GROUPS]
+    lists = [each.get("defaults") for key, each in contents.items() if key]
+    lists += [x for x in main.get("defaults", []) if x != "_self_" and not _chooses_preset(x)]
+    if any(lists) or main.keys() & GROUPS or "${" in f"{overrides}{contents}":
+        return []
+    overridden = {tuple(_key_of(override).split(".")[:2]) for override in overrides}
+    return [key for key in members if key not in overridden]
+
+
+def _chooses_preset(default: Any) -> bool:
+    return isinstance(default, dict) and list(default) == ["preset"]
+
+
+def _as_tree(contents: dict[Key, Any]) -> dict[str, Any]:
+    """The files where they will stand, before any merging."""
+    tree = dict(contents[()])
+    for (group, name), content in filter(lambda item: item[0], contents.items()):
+        others = tree.get(group)
+        tree[group] = (others if isinstance(others, dict) else {}) | {name: content}
+    return tree
 
 
 def group_files(folder: Path, group: str) -> dict[Key, Path]:
@@ -111,7 +159,7 @@ def _escape_text(node: Any, key: str = "") -> Any:
     if isinstance(node, list):
         return [_escape_text(item) for item in node]
     is_text = key in TEXT_KEYS and isinstance(node, str)
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", node) if is_text else node
+    return re.sub(r"(?<!\\)(\\*)\$\{", r"\1\1\\${", node) if is_text else node
 
 
 def _split(text: str) -> Iterator[str]:
@@ -132,7 +180,7 @@ def _key_of(override: str) -> str:
     return override.partition("=")[0].lstrip("+~")
 
 
-def _check_override(override: str, contents: dict[Key, dict[str, Any]]) -> None:
+def _check_override(override: str, tree: dict[str, Any]) -> None:
     key, value = _key_of(override), override.partition("=")[2]
     try:
         parsed = OverridesParser.create().parse_override(override)
@@ -143,20 +191,18 @@ def _check_override(override: str, contents: dict[Key, dict[str, Any]]) -> None:
             fault = decimal_comma(key, "{" + value) or "gives several values; a list needs brackets"
         else:
             fault = decimal_comma(key, value) if parsed.value_type and value[:1] == "[" else None
-        fault = fault or _unknown_key(key, value, override.startswith("+"), contents)
+        fault = fault or _unknown_key(key, value, override.startswith("+"), tree)
     if fault:
         raise InputError(f"override {override!r}: {fault}")
 
 
-def _unknown_key(key: str, value: str, adds: bool, contents: dict[Key, Any]) -> str | None:
+def _unknown_key(key: str, value: str, adds: bool, tree: dict[str, Any]) -> str | None:
     if key == "preset":
-        presets = [str(name[1]) for name in contents if name[:1] == ("preset",)]
+        presets = tree.get("preset") or []
         return None if value in presets else f"unknown preset; {suggest(value, presets)}"
     if key in GROUPS:
         return f"name one {key} and its key, as in {key}.NAME.KEY=VALUE, or set experiments=[NAME]"
-    node: Any = dict(contents[()])
-    for (group, name), content in filter(lambda item: item[0], contents.items()):
-        node[group] = node.get(group, {}) | {name: content}
+    node: Any = tree
     parts = key.split(".")
     for depth, part in enumerate(parts):
         if not isinstance(node, dict) or (depth and "defaults" in node):

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from regretlab.errors import InputError
-from regretlab.limits import MOST_FILE_BYTES, MOST_YAML_NODES
+from regretlab.limits import MOST_EXPANDED_TEXT, MOST_FILE_BYTES, MOST_YAML_NODES
 
 TEXT_KEYS = ("title", "question", "label", "labels")
 _TIGHT_PAIR = r"(?<![\w.])-?\d+,\d+(?![\w.])"
@@ -15,6 +15,14 @@ _TIGHT_PAIR = r"(?<![\w.])-?\d+,\d+(?![\w.])"
 
 class _Loader(yaml.SafeLoader):
     """Numbers as in YAML 1.2: 1e-3 is one, 010 is ten, and 1:30 is text."""
+
+    values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.values += index is not None  # a key has none
+        if self.values > MOST_YAML_NODES:  # stop early, since parsing is slow
+            raise ValueError(f"it has more than {MOST_YAML_NODES:,} values")
+        return super().compose_node(parent, index)
 
 
 _INT, _FLOAT, _TEXT = (f"tag:yaml.org,2002:{kind}" for kind in ("int", "float", "str"))
@@ -72,12 +80,14 @@ def decimal_comma(key: str, text: str) -> str | None:
 
 
 def _inspect(file: Path, text: str, root: yaml.Node, text_keys: tuple[str, ...]) -> None:
-    waiting, seen = [("", root)], 0
+    waiting, seen, letters = [("", root)], 0, 0
     while waiting:
         path, node = waiting.pop()
         place = f"{file}, line {node.start_mark.line + 1}: {path}"
         if (seen := seen + 1) > MOST_YAML_NODES:
             raise InputError(f"{file}: expands to more than {MOST_YAML_NODES:,} values")
+        if (letters := letters + len(node.value)) > MOST_EXPANDED_TEXT:
+            raise InputError(f"{file}: expands to more than {MOST_EXPANDED_TEXT:,} letters")
         if isinstance(node, yaml.SequenceNode):
             waiting += [(f"{path[:200]}[{i}]", item) for i, item in enumerate(node.value)]
             if node.flow_style and all(isinstance(item, yaml.ScalarNode) for item in node.value):

@@ -27,15 +27,16 @@ def run_counts(
         raise SettingError(key, f"gives {runs:,} runs over all seeds; the limit is {limit:,}")
     work = [(cell, seeds, most) for cell in cells]
     work += [(each, tuning_seeds, first) for cell in cells for each in cell.candidates]
-    shards = sum(seeds * -(-runs // cell.shard_runs) for cell, seeds, runs in work)
-    steps = sum(seeds * runs for _, seeds, runs in work) * file.horizon
-    if steps > limits.MOST_STEPS_IN_ALL:
-        raise SettingError(
-            key, f"gives {steps:.1e} steps in all; the limit is {limits.MOST_STEPS_IN_ALL:.0e}"
-        )
+    check_steps(sum(seeds * runs for _, seeds, runs in work) * file.horizon, key)
+    shards = sum(seeds * -(-first // cell.shard_runs) for cell, seeds, _ in work)
     if shards > limits.MOST_SHARDS:
         raise SettingError(key, f"gives {shards:,} shards; the limit is {limits.MOST_SHARDS:,}")
     return first, most
+
+
+def check_steps(steps: int, key: Key) -> None:
+    if steps > (most := limits.MOST_STEPS_IN_ALL):
+        raise SettingError(key, f"gives {steps:.1e} steps in all; the limit is {most:.0e}")
 
 
 def check_budget(file: ExperimentFile, key: Key) -> None:

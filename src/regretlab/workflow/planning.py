@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from regretlab import plugins
+from regretlab.audit.footing import footing
 from regretlab.errors import suggest
 from regretlab.fingerprints import fingerprint, is_built_in
 from regretlab.settings import Key, SettingError
@@ -33,9 +34,11 @@ def make_plan(folder: Path, overrides: str = "") -> Plan:
     except SettingError as fault:
         raise composed.blame(fault) from None
 
-    from regretlab.audit.loading import load_audit  # it loads the engine, which a refusal need not
+    for name in audited:  # the others are checked when they are asked for
+        from regretlab.audit.loading import load_audit  # it loads the engine
 
-    audits = {name: load_audit(file) for name, file in audit_files.items()}
+        load_audit(audit_files[name])
+    audits = {name: footing(file) for name, file in audit_files.items()}
     places = styles({each.name: list(each.styles) for each in planned})
     experiments = {each.name: replace(each, styles=places[each.name]) for each in planned}
     problems = (cell.settings["problem"] for each in planned for cell in each.cells)
@@ -48,7 +51,10 @@ def make_plan(folder: Path, overrides: str = "") -> Plan:
         composed.overrides,
         data_files,
         bounds,
-        {name: PlannedAudit(audit.file.as_posix(), audit.digest) for name, audit in audits.items()},
+        {
+            name: PlannedAudit(audit_files[name].as_posix(), audit.digest)
+            for name, audit in audits.items()
+        },
         audited,
     )
 
