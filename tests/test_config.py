@@ -188,7 +188,9 @@ def test_overrides_reach_every_level(plan):
 
 @pytest.mark.parametrize("text", ["0.7%", "0.007", "7e-3", "± .7 %", "'0.7%'"])
 def test_a_precision_is_a_share_or_a_percentage(plan, text):
-    assert plan(MINE.replace("runs: 10", f"precision: {text}")).experiments["mine"].precision == 0.007
+    assert (
+        plan(MINE.replace("runs: 10", f"precision: {text}")).experiments["mine"].precision == 0.007
+    )
 
 
 @pytest.mark.parametrize(
@@ -210,9 +212,9 @@ def test_the_nearest_of_runs_and_precision_decides(plan, own, overrides, precisi
 
 
 def test_files_that_go_round_hydra_give_the_plan_that_it_would(plan):
-    direct = plan(MINE, "policy.course.schedule=inverse")
+    direct = plan(MINE, "+policy.course.initial=2")
     referring = MINE.replace("runs: 10", "runs: ${experiment.mine.horizon}")
-    through = plan(referring, "policy.course.schedule=inverse experiment.mine.runs=10")
+    through = plan(referring, "+policy.course.initial=2 experiment.mine.runs=10")
     assert repr(direct) == repr(through)
 
 

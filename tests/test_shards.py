@@ -223,6 +223,15 @@ def test_verify_names_each_edited_table():
     ]
 
 
+def test_what_other_jobs_make_from_the_tables_is_checked_and_does_not_outlive_them():
+    build(plan := planned())
+    for name in ("trace.parquet", "summary.tex"):
+        (TABLES / name).write_text("edited")
+        assert f"{TABLES / name}: differs" in str(verify(plan, 0))
+    build(plan)
+    assert verify(plan, 0).ok
+
+
 def test_verify_finds_a_forged_shard_that_the_tables_agree_with():
     experiment = (plan := planned()).experiments["mine"]
     build(plan)

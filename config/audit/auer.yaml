@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../audit.schema.json
 source: Auer, Cesa-Bianchi and Fischer (2002), Finite-time Analysis of the Multiarmed Bandit Problem
 note: >
   The paper gives plots only, of 100 runs. For each problem we try the two ends of its range of c,

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../audit.schema.json
 source: Baudry, Kaufmann and Maillard (2020), Tables 6, 9 and 10
 note: Both policies pull each arm once first, and break ties at random.
 budget: 2e8

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../audit.schema.json
 source: the blog post behind kukumber/k-armed_epsilon-greedy
 note: The set-up is that of its text, with sample averages; its notebook starts every count at 1.
 definitions:

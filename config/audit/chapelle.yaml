@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../audit.schema.json
 source: Chapelle and Li (2011), An Empirical Evaluation of Thompson Sampling, Figure 1
 note: >
   The values were measured from the drawing, for which we allow 2%. At ten million steps the budget

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../audit.schema.json
 source: section 17.2 of the course sonder-art/ia_p26
 note: >
   The course starts estimates at 0, gives ties to the lowest index and updates means incrementally.

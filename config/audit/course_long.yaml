@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../audit.schema.json
 source: section 17.2 of the course sonder-art/ia_p26, up to a million steps
 budget: 2e10
 definitions:

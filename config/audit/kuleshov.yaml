@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../audit.schema.json
 source: Kuleshov and Precup (2014), Algorithms for multi-armed bandit problems, Figures 1 to 4
 note: >
   Estimates start at 1. The paper does not state its tie rule, whether that start counts as an

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../audit.schema.json
 source: Sutton and Barto, Reinforcement Learning, 2nd edition, chapter 2
 note: >
   The parameters in the figures' legends were taken second-hand. Exercise 2.11 states no result, so

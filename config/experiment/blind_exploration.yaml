@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: The price of exploring blindly
 question: >
   ε-greedy explores every arm alike, however bad it has proved. How does it compare with UCB1 and

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: The caption contest
 question: >
   Readers rated 27 captions for a New Yorker cartoon (NEXT's data, CC BY 4.0) as unfunny, somewhat

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: Late feedback
 question: >
   While its rewards are on their way, a deterministic policy keeps making the same choice. How

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: Arms that move
 question: >
   When the means wander, or change places all at once, old rewards mislead. Which way of

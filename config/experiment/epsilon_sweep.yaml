@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: How much to explore
 question: >
   A small ε is slow to find the best arm, and a large one keeps paying for arms it knows to be

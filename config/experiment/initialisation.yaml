@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: Starting estimates and ties
 question: >
   An arm's first reward replaces its starting estimate, so that estimate is often said not to

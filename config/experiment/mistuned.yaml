@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: Mistuning Auer's schedule
 question: >
   Auer's schedule has logarithmic regret if c is above 5 and d is at most the smallest gap, which

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 # Sutton and Barto (2018), Figure 2.6. They plot mean reward, which is 1.54 less regret per step.
 title: A parameter study
 question: >

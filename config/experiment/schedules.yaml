@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: Decay schedules
 question: >
   A constant ε never stops paying to explore. Does letting ε decay help in the long run, and what

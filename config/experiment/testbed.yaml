@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: The ten-armed testbed
 question: >
   Each run meets ten new arms. From never exploring to always exploring, which ε earns most, and

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../experiment.schema.json
 title: A tournament of all policies
 question: >
   With each free parameter tuned fairly, on runs of its own, which policy loses least on easy and

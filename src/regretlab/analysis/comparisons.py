@@ -28,7 +28,9 @@ class Standings(NamedTuple):
 
 
 def standings(
-    regrets: Mapping[str, Regrets], lines: Mapping[str, str] | None = None, means: Mapping[str, float] | None = None,
+    regrets: Mapping[str, Regrets],
+    lines: Mapping[str, str] | None = None,
+    means: Mapping[str, float] | None = None,
 ) -> Standings:
     """Policies may have different numbers of runs; those at the same place share their luck.
 

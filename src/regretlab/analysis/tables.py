@@ -30,11 +30,14 @@ from regretlab.theory.quantities import epsilon
 
 _STREAMED = ("runs", "curves", "checkpoints", "pulls", "bounds", "comparisons")
 FILES = (*(f"{name}.parquet" for name in (*_STREAMED, "tuning", "summary")), "summary.csv")
+TRACE, LATEX = "trace.parquet", "summary.tex"  # other jobs make these from the tables
 
 
 def write_tables(
     experiment: Experiment, folder: Path, threads: int = 1, progress: Progress = int
 ) -> None:
+    for outdated in (TRACE, LATEX):
+        (folder / outdated).unlink(missing_ok=True)
     cache = Cache(threads, progress)
     build_tables(experiment, folder, cache)
     cache.write_record(folder, experiment.digest, tables_code())

@@ -13,15 +13,15 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from regretlab.analysis.tables import FILES, build_tables, tables_code, write_table
+from regretlab.analysis.tables import FILES, LATEX, TRACE, build_tables, tables_code, write_table
 from regretlab.analysis.traces import first_runs
 from regretlab.api import cores
 from regretlab.audit.auditing import VERDICTS, verdicts_code, write_verdicts
+from regretlab.report.latex import write_summary
 from regretlab.study.cache import Arrays, Cache, Entry, Progress, in_threads, read_record
 from regretlab.study.plan import RESULTS, Experiment, Plan
 
 _MOST_FAULTS_SHOWN = 10
-_TRACE = "trace.parquet"
 
 
 class Verification(NamedTuple):
@@ -88,7 +88,7 @@ def verify(plan: Plan, sample: int = 10, progress: Progress = int) -> Verificati
 def _results(plan: Plan) -> Iterator[_Result]:
     for name, each in plan.experiments.items():
         if name in plan.selected or (RESULTS / name).exists():
-            files = [*FILES, *[_TRACE] * (RESULTS / name / _TRACE).exists()]
+            files = [*FILES, *(file for file in (TRACE, LATEX) if (RESULTS / name / file).exists())]
             build = partial(_rebuild, each)
             yield _Result(RESULTS / name, files, each.digest, tables_code(), build)
     for name, audit in plan.audits.items():
@@ -99,8 +99,9 @@ def _results(plan: Plan) -> Iterator[_Result]:
 
 def _rebuild(experiment: Experiment, folder: Path, cache: Cache) -> None:
     build_tables(experiment, folder, cache)
-    if (RESULTS / experiment.name / _TRACE).exists():
-        write_table(first_runs(experiment, str(folder / "tuning.parquet")), folder / _TRACE)
+    write_summary(experiment, folder, folder / LATEX)
+    if (RESULTS / experiment.name / TRACE).exists():
+        write_table(first_runs(experiment, str(folder / "tuning.parquet")), folder / TRACE)
 
 
 def _faults(result: _Result, cache: Cache) -> list[str]:
