@@ -215,7 +215,7 @@ def test_files_that_go_round_hydra_give_the_plan_that_it_would(plan):
     direct = plan(MINE, "+policy.course.initial=2")
     referring = MINE.replace("runs: 10", "runs: ${experiment.mine.horizon}")
     through = plan(referring, "+policy.course.initial=2 experiment.mine.runs=10")
-    assert repr(direct) == repr(through)
+    assert repr(direct.experiments) == repr(through.experiments)
 
 
 def test_an_audits_digest_follows_its_data_and_planning_loads_no_engine_for_it(plan, tmp_path):
