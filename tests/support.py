@@ -1,6 +1,5 @@
 """Shorthands that many tests share."""
 
-import ctypes
 from pathlib import Path
 
 import numpy as np
@@ -58,8 +57,7 @@ class Probe:
         rows = {name: probes._blocks[1:, i] for i, name in enumerate(probes.layout.values)}
         for name, values in inputs.items():
             rows[name][:] = np.resize(values, (blocks, WIDTH))
-        stage = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)(compiled_stage(_stage, probes.layout))
-        stage(seed, blocks, probes.address, runs.address)
+        compiled_stage(_stage, probes.layout)(seed, blocks, probes, runs)
         return rows["out"].ravel()[: len(x)]
 
     def _one(self, probes, runs, seed, inputs, i):

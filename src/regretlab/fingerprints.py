@@ -19,7 +19,7 @@ def is_built_in(thing: Any) -> bool:
     return str(thing.__module__).startswith("regretlab.")
 
 
-def fingerprint(cls: type) -> str:
+def fingerprint(cls: Any) -> str:
     """For a user's class: its code as loaded, and the functions and constants that it names."""
     if is_built_in(cls):
         return code_digest(cls.__module__)

@@ -1,18 +1,21 @@
 """Drives the loop through a batch of runs, in calls short enough to be interrupted."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from regretlab.engine import compiler
 from regretlab.engine.cell import Cell
+from regretlab.engine.compiler import Compiled, compiled, compiled_stage
 from regretlab.engine.feedback import Queue, feedback_stage
 from regretlab.engine.loop import Actor, Cast, Stretch, advance
 from regretlab.engine.motion import Motion, motion_stage
 from regretlab.engine.record import FAULT, FINALS, Record, blank_record
 from regretlab.engine.stages import policy_stage, problem_stage
 from regretlab.errors import SimulationError
+from regretlab.lanes.arguments import kind_of
+from regretlab.lanes.layout import layout_of
 from regretlab.lanes.primitives import WIDTH
 from regretlab.lanes.tile import Tile, adjust
 from regretlab.policies.schedules import Schedule
@@ -59,15 +62,16 @@ class Batch:
         tiles = _CALL_ARM_STEPS // (self._tile_cost * horizon) if horizon <= _CALL_STEPS else 0
         for runs in pieces(range(len(self.numbers)), max(tiles, 1) * self.tile_runs):
             self.advance(runs, range(1, horizon + 1), progress)
-        self._report_faults(*self.record.finals[len(FINALS) :])
-        for i in np.flatnonzero(~np.isfinite(self.record.finals[FINALS.index("reward")]))[:1]:
+        record = self.record.of_first(len(self.numbers))
+        self._report_faults(*record.finals[len(FINALS) :])
+        for i in np.flatnonzero(~np.isfinite(record.finals[FINALS.index("reward")]))[:1]:
             run = f"run {self.numbers[i]}, seed {self.seed}"
             raise SimulationError(f"{self.cell.problem.title} paid NaN or ∞ in {run}")
-        if (self.record.pulls.sum(axis=0) != horizon).any():
+        if (record.pulls.sum(axis=0) != horizon).any():
             raise SimulationError(
                 f"{self.cell.policy.title} changed run.pulls, which it may only read"
             )
-        return self.record
+        return record
 
     def advance(self, runs: range, steps: range, progress: Progress = int) -> None:
         """Take up the runs, numbered within the batch, where the last call left them."""
@@ -91,7 +95,7 @@ class Batch:
             )
             scheduled = np.array([*self.schedules], np.int64), np.reshape(values, (-1, len(t)))
             arguments = self.cast, stretch, *scheduled, record
-            loop: Any = compiler.compiled_loop(*arguments) if self.compiled else advance
+            loop: Any = _compiled_loop() if self.compiled else advance
             with np.errstate(all="ignore"):
                 loop(*arguments)
             progress(len(runs) * len(some))
@@ -115,7 +119,7 @@ class Batch:
 
     def _actor(self, stage: Any, owner: Any) -> Actor:
         tile = self._tile(owner)
-        return Actor(compiler.compiled_stage(stage, tile.layout) if self.compiled else stage, tile)
+        return Actor(compiled_stage(stage, tile.layout).address if self.compiled else stage, tile)
 
     def _tile(self, owner: Any) -> Tile[Any]:
         tile = Tile(owner, self.arms, self.blocks)
@@ -129,6 +133,16 @@ class _Nothing:
     @staticmethod
     def setting_types() -> dict[str, type]:
         return {}
+
+
+@cache
+def _compiled_loop() -> Compiled:
+    """One loop serves every cell, since it knows the stages only by their addresses."""
+    actor, runs = Actor(int, None), layout_of(Run)  # type: ignore[arg-type]
+    cast = Cast(actor, actor, actor, actor, runs, runs)  # type: ignore[arg-type]
+    stretch, steps = Stretch._make([0] * len(Stretch._fields)), np.zeros(1, np.int64)
+    examples = stretch, steps, np.zeros((1, 1)), blank_record(steps, steps, 1, 1)
+    return compiled(advance, (cast, *map(kind_of, examples)))
 
 
 def pieces(whole: range, size: int) -> Iterator[range]:

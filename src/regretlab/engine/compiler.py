@@ -1,103 +1,104 @@
 """Compiles the loop and the stages, and keeps the machine code between processes.
 
-numba's own cache watches only the file that defines a function, so it would miss an edit to a
-policy. Each function is therefore reached through a stub file named by a digest of all its source.
+numba's own cache would miss an edit to a policy, and would run a damaged file. Ours is named by a
+digest of all the source, and a process that finds its code there does not load numba at all.
 """
 
-import inspect
+import ctypes
+import hashlib
 import os
 import sys
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
-from types import ModuleType
 from typing import Any
 
-import llvmlite
-import numba
 import platformdirs
-from filelock import FileLock
-from numba import types
-from numba.core.errors import NumbaError
+from llvmlite import binding as llvm
 
-from regretlab.engine.loop import Actor, Cast, advance
-from regretlab.errors import PluginError
 from regretlab.files import replacing
-from regretlab.fingerprints import fingerprint, is_built_in, origin_of
+from regretlab.fingerprints import fingerprint, is_built_in
+from regretlab.lanes.arguments import ENTRY, Kind, word_count, words_of
 from regretlab.lanes.layout import Layout, layout_of
-from regretlab.lanes.native.blocks import TileType
-from regretlab.lanes.native.functions import OPTIONS, admit, forget_lowered_functions
 from regretlab.lanes.primitives import WIDTH
 from regretlab.run import Run
 from regretlab.sources import code_digest, digest
 
-_CODE = digest(code_digest(__name__), WIDTH, numba.__version__, llvmlite.__version__, sys.version)
-_compiled: dict[object, Any] = {}
+_SEAL_BYTES = 32
+_CODE = code_digest("regretlab.engine.simulation")  # now, as the files may be edited later
+_linked: dict[object, "Compiled"] = {}
 _lock = Lock()
 
 
-def compiled_stage(stage: Callable[..., None], layout: Layout) -> int:
-    """The address of `stage`, compiled for this class of problem or policy."""
-    key = layout, fingerprint(layout.owner)
-    if key not in _compiled:
-        views = [TileType(layout_of(Run, layout.few_arms))] * (stage.__code__.co_argcount - 3)
-        signature = types.void(types.int64, types.int64, TileType(layout), *views)
-        try:
-            _compile(key, digest(_CODE, key), stage, partial(numba.cfunc, signature), layout.owner)
-        except (NumbaError, AssertionError, NotImplementedError) as error:
-            if is_built_in(layout.owner):
-                raise
-            # Each method compiled by itself, so the fault lies in how one fits the engine.
-            cause = (
-                "each method must take the documented arguments, and return a number if one is due"
-            )
-            raise PluginError(f"{origin_of(layout.owner)}: {cause}") from error
-    return int(_compiled[key].address)
+class Compiled:
+    """Machine code in memory. A call frees the GIL."""
+
+    def __init__(self, code: bytes, kinds: tuple[Kind, ...]) -> None:
+        machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine()
+        self._memory = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+        self._memory.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._memory.finalize_object()
+        self.address: int = self._memory.get_function_address(ENTRY)
+        words = [ctypes.c_int64] * word_count(kinds)
+        self._call = ctypes.CFUNCTYPE(ctypes.c_int64, *words)(self.address)
+
+    def __call__(self, *arguments: Any) -> int:
+        return int(self._call(*words_of(arguments)))
 
 
-def compiled_loop(*arguments: Any) -> Any:
-    """`advance`, compiled for arguments like these."""
-    if advance not in _compiled:
-        actor = types.NamedTuple([types.int64, TileType(None)], Actor)
-        cast = types.NamedTuple([actor] * 4 + [TileType(layout_of(Run))] * 2, Cast)
-        signature = cast, *map(numba.typeof, arguments[1:])
-        compiler = partial(numba.njit, signature, nogil=True, no_cfunc_wrapper=True)
-        _compile(advance, _CODE, advance, compiler, Run)
-    (loop,) = _compiled[advance].overloads.values()
-    return loop.entry_point
+def compiled_stage(stage: Callable[..., None], layout: Layout) -> Compiled:
+    """`stage`, compiled for this class of problem or policy."""
+    views = [layout_of(Run, layout.few_arms)] * (stage.__code__.co_argcount - 3)
+    return compiled(stage, (int, int, layout, *views), layout.owner)
 
 
-def _compile(key: object, name: str, body: Any, compiler: Any, owner: type) -> None:
-    with _lock:
-        if key in _compiled:
-            return
-        admit(body)
-        parameters = ", ".join(inspect.signature(body).parameters)
-        source = f"def entry({parameters}):\n    body({parameters})\n"
-        stub = ModuleType(f"regretlab_kernel_{name}")
-        vars(stub)["body"] = body
-        sys.modules[stub.__name__] = stub
-        file = cache_folder() / f"{stub.__name__}.py"
-        exec(compile(source, file, "exec"), vars(stub))
-        if not is_built_in(owner):
-            forget_lowered_functions()
-        if not _outlives_this_process(owner):
-            _compiled[key] = compiler(**OPTIONS)(stub.entry)
-            return
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(file.with_suffix(".lock")):
-            if not file.exists():
-                with replacing(file) as draft:
-                    draft.write_text(source)
-            _compiled[key] = compiler(cache=True, **OPTIONS)(stub.entry)
-
-
-def _outlives_this_process(owner: type) -> bool:
-    """numba's cache names the class, so another process must be able to find it."""
-    found = getattr(sys.modules.get(owner.__module__), owner.__qualname__, None)
-    return found is owner and owner.__module__ != "__main__"
+def compiled(function: Callable[..., Any], kinds: tuple[Kind, ...], owner: type = Run) -> Compiled:
+    """`owner` is the class whose methods the function calls."""
+    key = function, kinds, fingerprint(owner)
+    if key not in _linked:
+        with _lock:
+            if key not in _linked:
+                _linked[key] = Compiled(_machine_code(function, kinds, owner), kinds)
+    return _linked[key]
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("REGRETLAB_CACHE") or platformdirs.user_cache_dir("regretlab"))
+
+
+def _machine_code(function: Callable[..., Any], kinds: tuple[Kind, ...], owner: type) -> bytes:
+    source = function.__name__, fingerprint(function), fingerprint(owner)
+    name = digest(_toolchain(), source, repr(kinds))
+    file = cache_folder() / f"{name}.code"
+    with suppress(OSError):
+        stored = file.read_bytes()
+        if stored[:_SEAL_BYTES] == _seal(name, stored[_SEAL_BYTES:]):
+            if not is_built_in(owner):  # a plug-in may call numba's helpers, such as math.gamma
+                import_module("numba.core.registry").cpu_target.target_context.refresh()
+            return stored[_SEAL_BYTES:]
+
+    from regretlab.lanes.native.objects import object_code
+
+    code, portable = object_code(function, kinds, owner)
+    if portable:
+        # A folder that is full or read-only costs only the time to compile again.
+        with suppress(OSError), replacing(file) as draft:
+            draft.write_bytes(_seal(name, code) + code)
+    return code
+
+
+def _seal(name: str, code: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + code).digest()
+
+
+@cache
+def _toolchain() -> str:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    cpu = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features()
+    options = {name: value for name, value in os.environ.items() if name.startswith("NUMBA_")}
+    return digest(_CODE, WIDTH, cpu, options, version("numba"), version("llvmlite"), sys.version)

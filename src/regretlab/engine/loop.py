@@ -69,18 +69,19 @@ def advance(
                 note_step(record, row, runs, first, blocks)
                 row += 1
             if t == record.checkpoints[checkpoint]:
-                note_checkpoint(record, checkpoint, runs, first, count)
+                note_checkpoint(record, checkpoint, runs, first, blocks)
                 checkpoint += 1
         if stretch.stop_step > stretch.horizon:
             perform(policy.stage, FINISH, blocks, policy.tile, cast.seen)
-            note_finish(record, runs, cast.seen, cast.motion.stage != 0, first, count)
+            note_finish(record, runs, cast.seen, cast.motion.stage != 0, first, blocks)
 
 
 def _start(cast: Cast, stretch: Stretch, first: int, count: int, blocks: int) -> None:
-    problem, policy, motion, _, runs, seen = cast
+    problem, policy, motion, feedback, runs, seen = cast
     for tile in (problem.tile, policy.tile, motion.tile):
         reset(tile, blocks)
-    for view in (runs, seen):
+    for i in range(2 if feedback.stage else 1):
+        view = (runs, seen)[i]
         reset(view, blocks)
         adjust(view, _STEP_SLOT, 0)
         for block in range(blocks):

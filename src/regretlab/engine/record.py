@@ -3,13 +3,23 @@
 Sums are of deviations from the batch's first run, so that a large offset costs no precision.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regretlab.lanes.maths import INTEGERS
-from regretlab.lanes.primitives import WIDTH, Bits, as_bits, as_real, block_sum, fma, lane, where
+from regretlab.lanes.primitives import (
+    WIDTH,
+    Bits,
+    as_bits,
+    as_real,
+    block_sum,
+    fma,
+    lane,
+    put,
+    where,
+)
 from regretlab.lanes.tile import Tile
 from regretlab.run import Run
 
@@ -19,7 +29,7 @@ FINALS = ("regret", "explore_regret", "realised_regret", "simple_regret", "rewar
 FAULT = ("fault_step", "fault_arm")
 PIVOT, SUM, SQUARES = range(3)
 # A regret is binned by its exponent and leading 8 bits, which rounds it by at most 0.2%.
-DROPPED_BITS = 44
+DROPPED_BITS, BIN_BITS = 44, 19
 _HALF_BIN = Bits(1 << DROPPED_BITS - 1)
 
 
@@ -32,10 +42,16 @@ class Record(NamedTuple):
     finals: NDArray[np.float64]  # [FINALS + FAULT, run]
     pulls: NDArray[np.int32]  # [arm, run]
 
+    def of_first(self, runs: int) -> "Record":
+        per_run = {name: getattr(self, name)[:, :runs] for name in ("bins", "finals", "pulls")}
+        return self._replace(**per_run)
+
 
 def blank_record(
     steps: NDArray[np.int64], checkpoints: NDArray[np.int64], arms: int, runs: int
 ) -> Record:
+    """With room for whole blocks."""
+    runs += -runs % WIDTH
     return Record(
         steps,
         checkpoints,
@@ -50,63 +66,69 @@ def blank_record(
 def note_step(record: Record, row: int, runs: Tile[Run], first: int, blocks: int) -> None:
     # Spelt out, so that each call is compiled for its own quantity.
     _add_moments(record.curves[row, 0], 0, runs, first, blocks)
-    _add_moments(record.curves[row, 1], 1, runs, first, blocks)
-    _add_moments(record.curves[row, 2], 2, runs, first, blocks)
+    _add_moments(record.curves[row, 2], 1, runs, first, blocks)
+    shares = record.curves[row, 1]
+    if first == 0:
+        shares[PIVOT] = lane(_optimal(runs[0]), 0)
+    optimal = 0.0
+    for block in range(blocks):
+        optimal += _optimal(runs[block])
+    # Each is 0 or 1, so the deviations all have one sign and their squares need no sum of their own.
+    shares[SUM] += block_sum(optimal) - shares[PIVOT] * (blocks * block_sum(1.0))
+    shares[SQUARES] = abs(shares[SUM])
 
 
-def note_checkpoint(record: Record, row: int, runs: Tile[Run], first: int, count: int) -> None:
-    blocks = (count + WIDTH - 1) // WIDTH
-    for column in range(record.details.shape[1]):
-        _add_moments(record.details[row, column], len(CURVES) + column, runs, first, blocks)
-    for offset in range(0, count, WIDTH):
-        leading = (as_bits(runs[offset // WIDTH].regret) + _HALF_BIN) >> DROPPED_BITS
-        bins = as_real(leading | as_bits(INTEGERS)) - INTEGERS
-        _copy(bins, record.bins, row, first + offset, min(WIDTH, count - offset))
+def note_checkpoint(record: Record, row: int, runs: Tile[Run], first: int, blocks: int) -> None:
+    _add_moments(record.details[row, 0], 2, runs, first, blocks)
+    _add_moments(record.details[row, 1], 3, runs, first, blocks)
+    for arm in range(record.pulls.shape[0]):
+        _add_moments(record.details[row, len(SPLIT) + arm], 4 + arm, runs, first, blocks)
+    for block in range(blocks):
+        leading = (as_bits(runs[block].regret) + _HALF_BIN) >> DROPPED_BITS
+        put(
+            as_real(leading | as_bits(INTEGERS)) - INTEGERS, record.bins, row, first + block * WIDTH
+        )
 
 
 def note_finish(
-    record: Record, runs: Tile[Run], seen: Tile[Run], moving: bool, first: int, count: int
+    record: Record, runs: Tile[Run], seen: Tile[Run], moving: bool, first: int, blocks: int
 ) -> None:
-    for offset in range(0, count, WIDTH):
-        run, at, live = runs[offset // WIDTH], first + offset, min(WIDTH, count - offset)
+    for block in range(blocks):
+        run, column = runs[block], first + block * WIDTH
         earned, optimal = 0.0, 0.0
         for arm in range(run.arms):
             earned += run.total[arm]
             optimal += where(run.true_mean[arm] == run.best_mean, run.pulls[arm], 0.0)
-            _copy(run.pulls[arm], record.pulls, arm, at, live)
+            put(run.pulls[arm], record.pulls, arm, column)
         finals = (
             run.regret,
             run.explore_regret,
             (run.best_total if moving else run.best_mean * run.horizon) - earned,
-            run.best_mean - run.true_mean[seen[offset // WIDTH].recommended],
+            run.best_mean - run.true_mean[seen[block].recommended],
             earned / run.horizon,
             (run.optimal_pulls if moving else optimal) / run.horizon,
             run.fault_step,
             run.fault_arm,
         )
         for row in range(len(finals)):
-            _copy(finals[row], record.finals, row, at, live)
+            put(finals[row], record.finals, row, column)
 
 
-def _copy(values: float, into: NDArray[Any], row: int, column: int, count: int) -> None:
-    for i in range(WIDTH):  # a fixed count, so that it unrolls
-        if i < count:
-            into[row, column + i] = lane(values, i)
+def _optimal(run: Run) -> float:
+    return where(run.arm_mean == run.best_mean, 1.0, 0.0)
 
 
 def _quantity(run: Run, number: int) -> float:
-    """In the order of CURVES, SPLIT and the arms."""
+    """Reward, regret, SPLIT and the arms' pulls."""
     if number == 0:
         return run.reward
     if number == 1:
-        return where(run.arm_mean == run.best_mean, 1.0, 0.0)
-    if number == 2:
         return run.regret
-    if number == 3:
+    if number == 2:
         return run.explore_regret
-    if number == 4:
+    if number == 3:
         return run.regret - run.explore_regret
-    return run.pulls[number - 5]
+    return run.pulls[number - 4]
 
 
 def _add_moments(

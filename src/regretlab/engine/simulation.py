@@ -5,7 +5,8 @@ from threading import Event
 
 from regretlab.engine.batch import Batch, Progress, pieces
 from regretlab.engine.cell import Cell
-from regretlab.engine.tally import Tally, merge, tally_of
+from regretlab.engine.tally import Tally, merge
+from regretlab.engine.tallying import tally_of
 
 
 def play_runs(

@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from regretlab.engine.record import DROPPED_BITS, FINALS, PIVOT, SQUARES, SUM, Record
+from regretlab.engine.record import BIN_BITS, DROPPED_BITS
 from regretlab.files import replacing
 from regretlab.lanes.primitives import Reals
-
-_BIN_BITS = 63 - DROPPED_BITS
 
 
 class Tally(NamedTuple):
@@ -31,7 +29,7 @@ class Tally(NamedTuple):
         ranks = np.ceil(np.round(np.array([*shares]) * self.runs, 6))[:, None]
         earlier = self.runs * np.arange(self.details.shape[1])
         bins = self.bins[self.bin_counts.cumsum().searchsorted(earlier + ranks)]
-        bits: NDArray[np.int64] = bins.astype(np.int64) % 2**_BIN_BITS << DROPPED_BITS
+        bits: NDArray[np.int64] = bins.astype(np.int64) % 2**BIN_BITS << DROPPED_BITS
         return bits.view(np.float64)
 
     def save(self, path: str | Path) -> None:
@@ -42,22 +40,6 @@ class Tally(NamedTuple):
 def load_tally(path: str | Path) -> Tally:
     with np.load(path) as arrays:
         return Tally(**arrays)
-
-
-def tally_of(record: Record) -> Tally:
-    checkpoints, runs = record.bins.shape
-    bins = record.bins
-    bins.sort()
-    bins += np.arange(checkpoints, dtype=np.int32)[:, None] << _BIN_BITS
-    starts = _starts_of_equal_values(bins.ravel())
-    return Tally(
-        _moments(record.curves, runs),
-        _moments(record.details, runs),
-        bins.ravel()[starts],
-        np.diff(starts, append=bins.size),
-        record.finals[: len(FINALS)],
-        record.pulls,
-    )
 
 
 def merge(tallies: Iterable[Tally]) -> Tally:
@@ -77,12 +59,6 @@ def merge(tallies: Iterable[Tally]) -> Tally:
         finals.append(tally.finals)
         pulls.append(tally.pulls)
     return Tally(curves, details, bins, counts, np.hstack(finals), np.hstack(pulls))
-
-
-def _moments(sums: Reals, runs: int) -> Reals:
-    shift = sums[..., SUM] / runs
-    squares = np.maximum(sums[..., SQUARES] - shift * sums[..., SUM], 0.0)
-    return np.stack([sums[..., PIVOT] + shift, squares])
 
 
 def _pool(a: Reals, a_runs: int, b: Reals, b_runs: int) -> Reals:

@@ -4,15 +4,28 @@ import math
 from typing import NamedTuple
 
 from regretlab.lanes.layout import Table
-from regretlab.lanes.maths import ONE, exp, log, polynomial, rough_log
-from regretlab.lanes.primitives import Bits, as_real, floor, fma, some, sqrt, where
+from regretlab.lanes.maths import ONE, exp, polynomial, rough_log, single_log
+from regretlab.lanes.primitives import (
+    Bits,
+    as_real,
+    double,
+    floor,
+    fma,
+    low_word,
+    single,
+    some,
+    sqrt,
+    where,
+)
 
 _STRIDE = Bits(0x9E3779B97F4A7C15)
+_SIGN = Bits(1 << 31)
 _MOST_PROPOSALS = 32  # each is accepted 95% of the time or more
-# √2·sin(πx)/x as a Taylor series in x², highest power first; within 10⁻⁷ for |x| ≤ ½.
-_SINE = tuple(
-    math.sqrt(2) * (-1) ** k * math.prod(math.pi / n for n in range(1, 2 * k + 2))
-    for k in range(5, -1, -1)
+_ROOT_2 = math.sqrt(2)
+# √2·sin(πx)/x and √2·cos(πx) as Taylor series in x², highest power first; within 10⁻⁷ for |x| ≤ ½.
+_SINE, _COSINE = (
+    tuple(_ROOT_2 * (-1) ** (n // 2) * math.pi**n / math.factorial(n) for n in range(top, -1, -2))
+    for top in (11, 12)
 )
 
 
@@ -47,10 +60,13 @@ class Draw(NamedTuple):
         return floor(fma(_one_to_two(self.bits << 32), count, -count))
 
     def normal(self) -> float:
-        """N(0, 1) by Box and Muller, with the angle from the lowest 24 bits."""
-        radius = sqrt(self.exponential())
-        half_turns = _one_to_two(self.bits << 40) - (1.5 - 2.0**-25)
-        return radius * (half_turns * polynomial(_SINE, half_turns * half_turns))
+        """N(0, 1) by Box and Muller, shaped in single precision."""
+        return double(self._single_normal())
+
+    def normals(self) -> tuple[float, float]:
+        """Two independent N(0, 1), for little more than the cost of one."""
+        x, y = self._single_normals()
+        return double(x), double(y)
 
     def categorical(self, weights: Table) -> float:
         """An index, with a chance in proportion to its weight; NaN if these make no sense."""
@@ -68,39 +84,71 @@ class Draw(NamedTuple):
         return -rough_log(2.0 - _one_to_two(self.bits))
 
     def gamma(self, shape: float) -> float:
-        """Gamma(shape, 1); NaN unless 0 < shape < ∞."""
+        """Gamma(shape, 1); NaN unless 0 < shape < 10³⁸."""
+        x, luck = self._single_normal(), self.branch(0).bits
         if not some(shape < 1):
-            return self._large_gamma(shape)
-        return self._large_gamma(shape + (shape < 1)) * exp(self._log_shrinkage(shape))
+            return self._large_gamma(shape, x, luck)
+        return self._large_gamma(shape + (shape < 1), x, luck) * exp(self._log_shrinkage(shape))
 
     def beta(self, a: float, b: float) -> float:
         """Beta(a, b), as X/(X + Y) for two gamma draws; NaN unless both shapes are above 0."""
-        other = self.branch(0)
-        x, y = self._large_gamma(a + (a < 1)), other._large_gamma(b + (b < 1))
+        other, (for_a, for_b) = self.branch(0), self._single_normals()
+        x = self._large_gamma(a + (a < 1), for_a, other.bits)
+        y = other._large_gamma(b + (b < 1), for_b, other.bits >> 32)
         if some(min(a, b) < 1):  # as a ratio, since with tiny shapes X and Y both round to 0
             y *= exp(other._log_shrinkage(b) - self._log_shrinkage(a))
         return x / (x + y)
 
+    def _polar(self) -> tuple[float, float]:
+        """A radius over √2, and from the lowest 24 bits an angle within ±½ of a half turn."""
+        radius = sqrt(-single_log(single(2.0 - _one_to_two(self.bits))))
+        return radius, fma(low_word((self.bits << 8) ^ _SIGN), 2.0**-32, 2.0**-25)
+
+    def _single_normal(self) -> float:
+        radius, angle = self._polar()
+        return radius * (angle * polynomial(_SINE, angle * angle))
+
+    def _single_normals(self) -> tuple[float, float]:
+        """At twice the angle, which covers the whole circle."""
+        radius, angle = self._polar()
+        sine, cosine = angle * polynomial(_SINE, angle * angle), polynomial(_COSINE, angle * angle)
+        return radius * (_ROOT_2 * fma(-sine, sine, 1.0)), radius * (_ROOT_2 * sine * cosine)
+
     def _log_shrinkage(self, shape: float) -> float:
         """Gamma(a) = Gamma(a + 1)·U^(1/a), which serves for a < 1."""
-        power = -self.branch(2 * _MOST_PROPOSALS).exponential() / shape
+        power = -self.branch(2 * _MOST_PROPOSALS + 1).exponential() / shape
         return where(shape >= 1, 0.0, where(shape > 0, power, math.nan))
 
-    def _large_gamma(self, shape: float) -> float:
-        """Marsaglia and Tsang (2000), for shape ≥ 1."""
+    def _large_gamma(self, shape: float, x: float, luck: Bits) -> float:
+        """Marsaglia and Tsang (2000), for shape ≥ 1, from a first normal x and 32 random bits."""
         d = shape - 1 / 3
-        c = 1.0 / sqrt(9.0 * d)
-        value = where((shape >= 1) & (shape < math.inf), -1.0, math.nan)  # −1: still waiting
+        c = sqrt(single(d)) / (3.0 * single(d))
+        cube, sure = _propose(c, x, luck)
+        if not some(~sure):
+            return d * cube
+        value = where(c > 0, -1.0, math.nan)  # −1: still waiting
         for attempt in range(_MOST_PROPOSALS):
-            x = (self.branch(2 * attempt) if attempt else self).normal()
-            u = self.branch(2 * attempt + 1).uniform()
-            y, root = c * x, fma(c, x, 1.0)
-            v = root * root * root
-            # The chance of acceptance is at least 1 − 3d·y⁴/(4·min(1, 1 + y)): no logarithm needed.
-            surely = (1.0 - u) * min(root, 1.0) > 0.75 * d * (y * y) * (y * y)
-            value = where((value < 0) & surely, d * v, value)
+            y = double(c * x)
+            log_chance = d * (rough_log(cube) - y * fma(y - 1.5, y, 3.0))
+            sure |= (cube > 0) & (double(single_log(1.0 - _share(luck))) < log_chance)
+            value = where((value < 0) & sure, d * cube, value)
             if not some(value < 0):
                 return value
-            accepted = log(u) < 0.5 * x * x + d * (1.0 - v + log(v))
-            value = where((value < 0) & accepted, d * v, value)
+            x = self.branch(2 * attempt + 1)._single_normal()
+            luck = self.branch(2 * attempt + 2).bits
+            cube, sure = _propose(c, x, luck)
         return where(value < 0, math.nan, value)
+
+
+def _share(bits: Bits) -> float:
+    return fma(low_word(bits), 2.0**-32, 0.5)
+
+
+def _propose(c: float, x: float, luck: Bits) -> tuple[float, bool]:
+    """(1 + y)³ for y = cx, and whether it passes a test that needs no logarithm.
+
+    The chance of acceptance is at least 1 − (xy)²/(12·min(1, 1 + y)).
+    """
+    y = c * x
+    root = 1.0 + double(y)
+    return root * root * root, _share(luck) * min(12.0 * y + 12.0, 12.0) > (x * y) * (x * y)

@@ -2,7 +2,7 @@
 
 import math
 
-from regretlab.lanes.primitives import Bits, as_bits, as_real, floor, fma, where
+from regretlab.lanes.primitives import Bits, as_bits, as_real, floor, fma, split_exponent, where
 
 ONE = as_bits(1.0)
 INTEGERS = 2.0**52  # added to a whole number, it leaves that number in the lowest bits
@@ -12,6 +12,7 @@ _LN_2 = 0.6931471805599453
 _SMALLEST_NORMAL = 2.0**-1022
 _TWICE_ATANH = tuple(2 / power for power in range(19, 0, -2))  # over x, as a series in x²
 _ROUGH_TWICE_ATANH = _TWICE_ATANH[-6:]
+_SINGLE_TWICE_ATANH = _TWICE_ATANH[-4:]
 _LN_2_REMAINDER = 2.3190468138462996e-17
 _TWICE_EXP = tuple(2 / math.factorial(power) for power in range(13, -1, -1))
 _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
@@ -58,10 +59,19 @@ def rough_log(x: float) -> float:
     return _log(x, _ROUGH_TWICE_ATANH)
 
 
+def single_log(x: float) -> float:
+    """ln x for a positive x in single precision."""
+    mantissa, exponent = split_exponent(x)
+    return _log_of_parts(mantissa, exponent, _SINGLE_TWICE_ATANH)
+
+
 def _log(x: float, series: tuple[float, ...]) -> float:
-    """With x = m·2ᵉ and m near 1, ln x = e·ln 2 + 2·atanh((m − 1)/(m + 1))."""
     bits = as_bits(x) + (ONE - _ROOT_HALF)
     exponent = as_real((bits >> 52) | as_bits(INTEGERS)) - (INTEGERS + 1023)
-    mantissa = as_real((bits & _MANTISSA) + _ROOT_HALF)
+    return _log_of_parts(as_real((bits & _MANTISSA) + _ROOT_HALF), exponent, series)
+
+
+def _log_of_parts(mantissa: float, exponent: float, series: tuple[float, ...]) -> float:
+    """With x = m·2ᵉ and m near 1, ln x = e·ln 2 + 2·atanh((m − 1)/(m + 1))."""
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     return fma(ratio, polynomial(series, ratio * ratio), exponent * _LN_2)

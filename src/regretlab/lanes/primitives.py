@@ -7,6 +7,7 @@ import math
 import os
 import zlib
 from fractions import Fraction
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ WIDTH = int(os.environ.get("REGRETLAB_WIDTH", "16"))
 
 Bits = np.uint64
 Reals = NDArray[np.float64]
+ROOT_HALF_BITS = 0x3F3504F3  # √½ in single precision
 
 
 def where(condition: bool, yes: float, no: float) -> float:
@@ -29,7 +31,7 @@ def some(condition: bool) -> bool:
 
 
 def sqrt(x: float) -> float:
-    return np.float64(np.sqrt(x))
+    return np.sqrt(x) if isinstance(x, np.float32) else np.float64(np.sqrt(x))
 
 
 def floor(x: float) -> float:
@@ -38,9 +40,37 @@ def floor(x: float) -> float:
 
 def fma(x: float, y: float, z: float) -> float:
     """x·y + z, rounded once."""
+    kind = np.float32 if np.float32 in map(type, (x, y, z)) else np.float64
+    x, y, z = (float(kind(each)) for each in (x, y, z))
     if not math.isfinite(x * y + z):
-        return np.float64(x * y + z)
-    return np.float64(Fraction(x) * Fraction(y) + Fraction(z))
+        return cast(float, kind(x * y + z))
+    exact = Fraction(x) * Fraction(y) + Fraction(z)
+    nearest = float(exact)
+    if kind is np.float32 and nearest != exact and not as_bits(nearest) & 1:
+        # An odd last bit keeps the second rounding from seeing a tie where there is none.
+        nearest = math.nextafter(nearest, math.inf if exact > nearest else -math.inf)
+    return cast(float, kind(nearest))
+
+
+def single(x: float) -> float:
+    """In single precision, which is twice as fast, and serves to shape random draws."""
+    return cast(float, np.float32(x))
+
+
+def double(x: float) -> float:
+    return np.float64(x)
+
+
+def low_word(bits: Bits) -> float:
+    """The lowest 32 bits as a signed whole number, in single precision."""
+    return single(int(bits.astype(np.int32)))
+
+
+def split_exponent(x: float) -> tuple[float, float]:
+    """In single precision, the m near 1 and the whole e for which x = m·2ᵉ; x must be positive."""
+    bits = int(np.float32(x).view(np.int32))
+    exponent = (bits - ROOT_HALF_BITS) >> 23
+    return cast(float, np.int32(bits - (exponent << 23)).view(np.float32)), single(exponent)
 
 
 def as_bits(x: float) -> Bits:
@@ -63,6 +93,11 @@ def lane_number() -> float:
 def block_sum(x: float) -> float:
     """The sum over the block's runs, in a fixed order."""
     return x
+
+
+def put(x: float, into: NDArray[Any], row: int, column: int) -> None:
+    """Store the block's runs side by side, from this column on."""
+    into[row, column] = x
 
 
 def lane(x: float, number: int) -> float:

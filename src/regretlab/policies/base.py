@@ -41,13 +41,15 @@ class Policy(Part):
 
     def recommend(self, run: Run) -> float:
         """The arm to name as best at the end: of those tried, the one with the best estimate."""
-        best, top, top_lot = 0.0, -math.inf, -1.0
+        best, top, tied = 0.0, -math.inf, 0.0
         for arm in range(run.arms):
             score = where(run.pulls[arm] > 0, run.estimate[arm], -math.inf)
-            lot = run.draw("recommendation", arm).uniform() * self.random_ties
-            better = (score > top) | ((score == top) & (lot > top_lot))
-            best, top_lot = where(better, arm, best), where(better, lot, top_lot)
-            top = max(top, score)
+            if some(score >= top):
+                tied = where(score > top, 1.0, tied + (score == top))
+                # The n-th of equals takes over with chance 1/n, which gives all the same chance.
+                lucky = run.draw("recommendation", arm).uniform() * tied < 1
+                wins = (score >= top) & (lucky if self.random_ties else tied == 1)
+                best, top = where(wins, arm, best), max(top, score)
         return best
 
     def best_arm(self, run: Run, scores: Table) -> float:

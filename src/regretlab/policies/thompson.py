@@ -1,3 +1,4 @@
+from regretlab.lanes.layout import per_arm
 from regretlab.lanes.primitives import fma
 from regretlab.policies.posterior import Bayesian
 from regretlab.run import Run
@@ -11,11 +12,20 @@ class Thompson(Bayesian):
 
     each_arm_first: bool = False
 
-    def index(self, run: Run, arm: int) -> float:
-        draw = run.draw("posterior", arm)
+    luck = per_arm()
+
+    def prepare(self, run: Run) -> None:
         if self.gaussian:
-            return fma(self.spread[arm], draw.normal(), run.estimate[arm])
-        return draw.beta(self.alpha + self.wins[arm], self.beta + (run.pulls[arm] - self.wins[arm]))
+            for pair in range((run.arms + 1) // 2):
+                first, second = run.draw("posterior", pair).normals()
+                self.luck[min(2 * pair + 1, run.arms - 1)] = second
+                self.luck[2 * pair] = first
+
+    def index(self, run: Run, arm: int) -> float:
+        if self.gaussian:
+            return fma(self.spread[arm], self.luck[arm], run.estimate[arm])
+        wins, losses = self.wins[arm], run.pulls[arm] - self.wins[arm]
+        return run.draw("posterior", arm).beta(self.alpha + wins, self.beta + losses)
 
     @property
     def untried_first(self) -> bool:

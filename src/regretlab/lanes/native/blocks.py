@@ -9,14 +9,7 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import (
-    NativeValue,
-    infer_getattr,
-    lower_getattr_generic,
-    models,
-    register_model,
-    unbox,
-)
+from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
 
 from regretlab.lanes import tile
 from regretlab.lanes.layout import Layout
@@ -52,14 +45,6 @@ class BlockType(_LaidOut):
 
 register_model(TileType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _POINTER))
 register_model(BlockType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BLOCK_FIELDS))
-
-
-@unbox(TileType)
-def _from_python(kind: TileType, given: Any, c: Any) -> NativeValue:
-    address = c.pyapi.object_getattr_string(given, "address")
-    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), _POINTER)
-    c.pyapi.decref(address)
-    return NativeValue(pointer)
 
 
 def _header(builder: ir.IRBuilder, header: ir.Value, slot: int) -> ir.Value:

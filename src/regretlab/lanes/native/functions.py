@@ -23,7 +23,7 @@ from regretlab.lanes.native.mistakes import explain, refuse_calls_into_python
 from regretlab.lanes.native.vectors import I64, teach
 from regretlab.lanes.primitives import checksum
 
-OPTIONS = {"error_model": "numpy", "_nrt": False}  # nothing is allocated, so nothing is counted
+_OPTIONS = {"error_model": "numpy", "_nrt": False}  # nothing is allocated, so nothing is counted
 
 
 class _NameType(types.Type):
@@ -39,7 +39,7 @@ teach(checksum, lambda _: types.uint64(_NAME), lambda builder, name: name)
 
 
 @cache
-def admit(function: Callable[..., Any]) -> types.Function:
+def _admit(function: Callable[..., Any]) -> types.Function:
     """Make `function` callable from compiled code."""
     parameters = inspect.signature(function)
 
@@ -54,13 +54,13 @@ def admit(function: Callable[..., Any]) -> types.Function:
                 return None
             bound.apply_defaults()
             kinds = tuple(map(_parameter_type, bound.args))
-            return _lowered(function, kinds).signature.replace(pysig=parameters)
+            return lowered(function, kinds).signature.replace(pysig=parameters)
 
     @lower_builtin(function, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lowered = _lowered(function, signature.args)
-        context.add_linking_libs([lowered.library])
-        return context.call_internal(builder, lowered.fndesc, signature, args)
+        body = lowered(function, signature.args)
+        context.add_linking_libs([body.library])
+        return context.call_internal(builder, body.fndesc, signature, args)
 
     infer_global(function, kind := types.Function(Template))
     cpu_target.typing_context.refresh()
@@ -83,27 +83,36 @@ def _parameter_type(given: Any) -> Any:
     return cpu_target.typing_context.resolve_value_type(given)  # a default value
 
 
-class _NeverRun(JITCodeLibrary):
+class Unlinked(JITCodeLibrary):
+    """Optimised as a whole, and not loaded into this process."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
 
+    def emit(self) -> tuple[bytes, bool]:
+        """The machine code, and whether another process could use it."""
+        self._finalize_dynamic_globals()
+        return self._codegen._tm.emit_object(self._final_module), not self.has_dynamic_globals
+
+
+class _NeverRun(Unlinked):
+    def _optimize_final_module(self) -> None:
+        pass
+
 
 @cache
-def _lowered(function: Any, kinds: tuple[types.Type, ...]) -> Any:
+def lowered(function: Any, kinds: tuple[types.Type, ...]) -> Any:
     typing, target = cpu_target.typing_context, cpu_target.target_context
     refuse_calls_into_python(function)
     for name in function.__code__.co_names:
         callee = function.__globals__.get(name)
         if inspect.isfunction(callee) and not _is_known(callee):
-            admit(callee)
+            _admit(callee)
     flags = compiler.Flags()
-    cpu_target.options.parse_as_flags(flags, {**OPTIONS, "nopython": True, "forceinline": True})
+    cpu_target.options.parse_as_flags(flags, {**_OPTIONS, "nopython": True, "forceinline": True})
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     library = _NeverRun(target.codegen(), function.__qualname__)
     try:
@@ -116,7 +125,7 @@ def _lowered(function: Any, kinds: tuple[types.Type, ...]) -> Any:
 
 def forget_lowered_functions() -> None:
     """They hold the values that global names had then, which a user may since have changed."""
-    _lowered.cache_clear()
+    lowered.cache_clear()
 
 
 class _Method(types.BoundFunction):
@@ -133,7 +142,7 @@ class _Method(types.BoundFunction):
 class _Methods(AttributeTemplate):
     def generic_resolve(self, receiver: Any, name: str) -> _Method | None:
         function = getattr(receiver.instance_class, name, None)
-        return _Method(admit(function), receiver) if inspect.isfunction(function) else None
+        return _Method(_admit(function), receiver) if inspect.isfunction(function) else None
 
 
 for _receiver in (BlockType, types.BaseNamedTuple):

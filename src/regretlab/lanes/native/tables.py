@@ -9,14 +9,23 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
 
-from regretlab.lanes.native.vectors import F64, I32, I64, REAL, Lanes, llvm, splat, teach
+from regretlab.lanes.native.vectors import (
+    F64,
+    HAS_MASK_REGISTERS,
+    I32,
+    I64,
+    REAL,
+    Lanes,
+    llvm,
+    splat,
+    teach,
+)
 from regretlab.lanes.primitives import WIDTH
 
 # Up to here, masking every row is faster than addressing each run's own entry.
-_MOST_MASKED_ROWS = 12 if "+avx512f" in get_host_cpu_features() else 4
+_MOST_MASKED_ROWS = 12 if HAS_MASK_REGISTERS else 4
 _FIELDS = ir.LiteralStructType([F64.as_pointer(), I64])
 
 

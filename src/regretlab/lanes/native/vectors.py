@@ -5,14 +5,18 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from regretlab.lanes.primitives import WIDTH
 
-I1, I32, I64, F64 = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.DoubleType()
+I1, I32, I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+F32, F64 = ir.FloatType(), ir.DoubleType()
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+HAS_MASK_REGISTERS = "+avx512f" in _FEATURES
 SCALAR = (types.Number, types.Boolean)
 
 
@@ -25,10 +29,12 @@ class Lanes(types.Type):
         # So that a variable may start as 0.0 and go on to differ between runs.
         if self == MASK:
             return Conversion.safe if isinstance(other, types.Boolean) else None
-        return Conversion.safe if isinstance(other, SCALAR) or other == MASK else None
+        counts = other == MASK and self != SINGLE
+        return Conversion.safe if isinstance(other, SCALAR) or counts else None
 
 
 REAL, BITS, MASK = Lanes(types.float64, F64), Lanes(types.uint64, I64), Lanes(types.boolean, I1)
+SINGLE = Lanes(types.float32, F32)
 register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
 
 
@@ -51,7 +57,8 @@ def _count(context: Any, builder: ir.IRBuilder, given: Any, kind: Lanes, mask: A
 def llvm(builder: ir.IRBuilder, name: str, *args: ir.Value) -> ir.Value:
     """Call one of LLVM's own functions on reals, whether plain or per-run."""
     kind = args[0].type
-    suffix = "f64" if kind == F64 else f"v{WIDTH}f64"
+    per_run = isinstance(kind, ir.VectorType)
+    suffix = f"v{WIDTH}{kind.element.intrinsic_name}" if per_run else kind.intrinsic_name
     signature = ir.FunctionType(kind, [kind] * len(args))
     function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
     return builder.call(function, args)

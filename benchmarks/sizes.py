@@ -1,0 +1,89 @@
+"""Every policy and reward family at four counts of arms, with few long runs and many short ones.
+
+python benchmarks/sizes.py [NAME ...]      prints Markdown tables of million steps a second
+
+Long is 10 runs of 10⁷ steps, and short 10⁶ runs of 100. The whole would take days, since most
+policies look at every arm at every step, so each is timed on one thread for its first half second.
+"""
+
+import sys
+import time
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import regretlab
+from regretlab.engine.cell import Cell
+from regretlab.engine.simulation import play_runs
+
+SECONDS = 0.5
+ARMS, SHAPES = (2, 10, 100, 1000), {"long": (10, 10**7), "short": (10**6, 100)}
+SETTINGS = {
+    "epsilon_greedy": {"schedule": {"name": "constant", "epsilon": 0.1}},
+    "discounted_thompson": {"discount": 0.999},
+    "discounted_ucb": {"discount": 0.999},
+    "explore_then_commit": {"pulls": 10},
+    "gradient": {"step_size": 0.1},
+    "pursuit": {"beta": 0.05},
+    "reinforcement_comparison": {"alpha": 0.1, "beta": 0.1},
+    "sliding_window_ucb": {"window": 1000},
+    "softmax": {"temperature": 0.1},
+}
+VARIANTS = {
+    "gaussian, drift": {"family": "gaussian", "drift": 0.01},
+    "bernoulli, delay": {"family": "bernoulli", "delay": 20},
+}
+
+
+class TimeIsUp(Exception):
+    pass
+
+
+def speed(problem: dict[str, object], name: str, runs: int, horizon: int) -> float:
+    policy = {"name": name, **SETTINGS.get(name, {})}
+    regretlab.simulate(problem, policy, 1, 1)  # compiles
+    played, start = [], time.process_time()
+
+    def count(steps: int) -> None:
+        played.append(steps)
+        if time.process_time() > start + SECONDS:
+            raise TimeIsUp
+
+    with suppress(TimeIsUp):
+        play_runs(
+            Cell(problem=problem, policy=policy, horizon=horizon), 0, range(runs), progress=count
+        )
+    return sum(played) / (time.process_time() - start) / 1e6
+
+
+def problem_with(arms: int, settings: dict[str, object], folder: str) -> dict[str, object]:
+    if settings["family"] != "empirical":
+        return settings | {"means": "uniform", "arms": arms}
+    file, rewards = Path(folder, f"{arms}.csv"), np.random.default_rng(0).random((arms, 100))
+    rows = (f"{arm},{reward:.2f}\n" for arm, own in enumerate(rewards) for reward in own)
+    file.write_text("arm,reward\n" + "".join(rows))
+    return settings | {"file": str(file)}
+
+
+def print_table(heading: str, rows: dict[str, tuple[dict[str, object], str]]) -> None:
+    columns = list(product(SHAPES, ARMS))
+    print(f"\n| {heading} |", *(f"{shape}, {arms:,} |" for shape, arms in columns))
+    print("|---|" + "--:|" * len(columns))
+    with TemporaryDirectory() as folder:
+        for row, (settings, policy) in rows.items():
+            if row in sys.argv or len(sys.argv) == 1:
+                speeds = (
+                    speed(problem_with(arms, settings, folder), policy, *SHAPES[shape])
+                    for shape, arms in columns
+                )
+                print(f"| {row} |", *(f"{float(f'{s:.2g}'):g} |" for s in speeds), flush=True)
+
+
+if __name__ == "__main__":
+    policies = sorted(regretlab.Policy.members())
+    print_table("on Bernoulli arms", {name: ({"family": "bernoulli"}, name) for name in policies})
+    families = {name: {"family": name} for name in sorted(regretlab.Problem.members())} | VARIANTS
+    print_table("ε-greedy on", {name: (each, "epsilon_greedy") for name, each in families.items()})

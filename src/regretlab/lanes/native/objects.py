@@ -1,0 +1,82 @@
+"""Turns a function into machine code that takes whole numbers alone, and so needs no wrapper."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError
+from numba.core.registry import cpu_target
+from numba.np.arrayobj import populate_array
+
+from regretlab.errors import PluginError
+from regretlab.fingerprints import is_built_in, origin_of
+from regretlab.lanes.arguments import ENTRY, ArrayKind, Kind, word_count
+from regretlab.lanes.native.blocks import TileType
+from regretlab.lanes.native.functions import Unlinked, forget_lowered_functions, lowered
+from regretlab.lanes.native.vectors import F64, I64
+
+
+class ObjectCode(NamedTuple):
+    code: bytes
+    portable: bool  # false if it holds an address in this process, such as a large array's
+
+
+def object_code(function: Callable[..., Any], kinds: tuple[Kind, ...], owner: type) -> ObjectCode:
+    """`owner` is the class whose methods it calls."""
+    with global_compiler_lock:
+        if is_built_in(owner):
+            return _compile(function, kinds)
+        forget_lowered_functions()
+        try:
+            return _compile(function, kinds)
+        except (NumbaError, AssertionError, NotImplementedError) as error:
+            # Each method compiled by itself, so the fault lies in how one fits the engine.
+            cause = "must take the documented arguments, and return a number if one is due"
+            raise PluginError(f"{origin_of(owner)}: each method {cause}") from error
+
+
+def _compile(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> ObjectCode:
+    context, argument_types = cpu_target.target_context, tuple(map(_type, kinds))
+    body = lowered(function, argument_types)
+    library = Unlinked(context.codegen(), ENTRY)
+    module = library.create_ir_module(ENTRY)
+    entry = ir.Function(module, ir.FunctionType(I64, [I64] * sum(map(word_count, kinds))), ENTRY)
+    builder, words = ir.IRBuilder(entry.append_basic_block()), iter(entry.args)
+    arguments = [_assemble(builder, kind, words) for kind in argument_types]
+    callee, returned = context.declare_function(module, body.fndesc), body.signature.return_type
+    _, value = context.call_conv.call_function(builder, callee, returned, argument_types, arguments)
+    builder.ret(value if value.type == I64 else I64(0))
+    library.add_ir_module(module)
+    library.add_linking_library(body.library)
+    library.finalize()
+    return ObjectCode(*library.emit())
+
+
+def _type(kind: Any) -> types.Type:
+    if isinstance(kind, ArrayKind):
+        return types.Array(from_dtype(np.dtype(kind.dtype)), kind.dimensions, "C")
+    if isinstance(kind, tuple):
+        return types.NamedTuple([_type(part) for part in kind], type(kind))
+    return types.int64 if kind is int else TileType(kind)
+
+
+def _assemble(builder: ir.IRBuilder, kind: Any, words: Iterator[ir.Value]) -> ir.Value:
+    """The reverse of `arguments.words_of`."""
+    context = cpu_target.target_context
+    if isinstance(kind, types.BaseTuple):
+        return context.make_tuple(builder, kind, [_assemble(builder, part, words) for part in kind])
+    if isinstance(kind, TileType):
+        return builder.inttoptr(next(words), F64.as_pointer())
+    if not isinstance(kind, types.Array):
+        return next(words)
+    array = context.make_array(kind)(context, builder)
+    data, shape = next(words), [next(words) for _ in range(kind.ndim)]
+    strides = [I64(kind.dtype.bitwidth // 8)]
+    for length in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], length))
+    data = builder.inttoptr(data, array.data.type)
+    populate_array(array, data, shape, strides, strides[-1], meminfo=None)
+    return array._getvalue()
