@@ -12,6 +12,7 @@ from support import TESTBED, A, B, Probe, assert_agrees, greedy
 import regretlab
 from regretlab.engine.batch import Batch
 from regretlab.engine.cell import Cell
+from regretlab.lanes.maths import log
 from regretlab.policies.bayes_ucb import beta_quantile
 from regretlab.policies.kl_ucb import highest_plausible_mean
 
@@ -80,16 +81,27 @@ def test_an_index_follows_its_formula(problem, name, index):
         assert_allclose(scores[t - 1], [index(each, t, best) for each in rewards], atol=1e-7)
 
 
+def level(run):
+    return log(run.t) * 1.0125  # as far from ln t as a series is ever trusted
+
+
+def trusted(series, run):
+    return series.about(level(run)).at(log(run.t))
+
+
 def test_the_two_root_finders_hold_at_the_extremes():
     counts = [1, 2, 30, 1000, 10**6]
     a, b = np.transpose([*itertools.product([0.5, *counts], repeat=2)])
+    quantile = Probe.of(lambda self, run: trusted(beta_quantile(self.x, self.y, level(run)), run))
+    highest = Probe.of(
+        lambda self, run: trusted(highest_plausible_mean(self.x, self.y, level(run)), run)
+    )
+    means = [0, 1e-9, 1e-4, *np.linspace(0.01, 0.99, 50), 1 - 1e-6, 1]
+    p, n = np.transpose([*itertools.product(means, [1, 2, 3, 5, 10, 30, 100, 10**4, 10**9])])
     for t in (2, 10, 10**4, 10**9):
-        quantile = Probe.of(lambda self, run: beta_quantile(self.x, self.y, 1 / run.t))(a, b, t=t)
-        assert (stats.beta.cdf(quantile * (1 - 1e-6), a, b) <= 1 / t).all()
-        assert (stats.beta.cdf(quantile * (1 + 1e-6), a, b) >= 1 / t).all()
-    p, budget = np.transpose([*itertools.product([0, 1e-4, 0.5, 0.99, 1], [1e-7, 1e-3, 0.5, 20])])
-    highest = Probe.of(lambda self, run: highest_plausible_mean(self.x, self.y))(p, budget)
-    assert_allclose(highest, [*map(kl_index, p, budget)], atol=1e-7)
+        assert_allclose(quantile(a, b, t=t), stats.beta.ppf(1 / t, a, b), atol=5e-8, rtol=0)
+        expected = [*map(kl_index, p, math.log(t) / n)]
+        assert_allclose(highest(p, n, t=t), expected, atol=5e-8, rtol=0)
 
 
 def softmax_rule(temperature):

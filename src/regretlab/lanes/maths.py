@@ -2,7 +2,7 @@
 
 import math
 
-from regretlab.lanes.primitives import Bits, as_bits, as_real, floor, fma, split_exponent, where
+from regretlab.lanes.primitives import Bits, as_bits, as_real, double, floor, fma, single, split_exponent, sqrt, where
 
 ONE = as_bits(1.0)
 INTEGERS = 2.0**52  # added to a whole number, it leaves that number in the lowest bits
@@ -42,6 +42,12 @@ def exp(x: float) -> float:
     r = fma(k, -_LN_2_REMAINDER, fma(k, -_LN_2, bounded))
     half_power = as_real(as_bits(k + (INTEGERS + 1022)) << 52)
     return where(x < -708, 0.0, polynomial(_TWICE_EXP, r) * half_power)
+
+
+def inverse_root(x: float) -> float:
+    """1/√x to 13 digits, for 10⁻³⁷ < x < 10³⁸. It spares the CPU's one slow divider."""
+    rough = double(1.0 / sqrt(single(x)))
+    return fma(fma(x * rough, rough, -1.0), -0.5 * rough, rough)
 
 
 def log_gamma(x: float) -> float:

@@ -4,11 +4,13 @@ import numpy as np
 
 from regretlab.lanes.maths import exp, log, log_gamma
 from regretlab.lanes.primitives import fma, some, sqrt, where
+from regretlab.policies.expansion import NEAR_ENOUGH, Cubic, Expanded
 from regretlab.policies.posterior import Bayesian
 from regretlab.policies.schedules import Schedule, Steps
-from regretlab.run import Run
+from regretlab.run import Pull, Run
 
 _MOST_ITERATIONS, _MOST_TERMS = 64, 100_000
+_LN_2 = math.log(2)
 
 
 class _NormalQuantile(Schedule):
@@ -20,7 +22,7 @@ class _NormalQuantile(Schedule):
         return np.asarray(-ndtri(1 / np.maximum(t, 2)))
 
 
-class BayesUCB(Bayesian):
+class BayesUCB(Bayesian, Expanded):
     """The posterior's quantile of order 1 − 1/t, and its median at the first step.
 
     Kaufmann, Cappé and Garivier (2012), with c = 0.
@@ -29,35 +31,53 @@ class BayesUCB(Bayesian):
     name = "bayes_ucb"
     caption = "Bayes-UCB"
 
+    def prepare(self, run: Run) -> None:
+        if not self.gaussian:
+            self.rise_to(run, log(max(run.t, 2)))
+
     def index(self, run: Run, arm: int) -> float:
         if self.gaussian:
             return fma(self.spread[arm], self.normal_quantile, run.estimate[arm])  # type: ignore[arg-type]
-        wins, losses = self.wins[arm], run.pulls[arm] - self.wins[arm]
-        # The upper quantile of the mean is 1 less the lower quantile of its complement.
-        return 1 - beta_quantile(self.beta + losses, self.alpha + wins, 1 / max(run.t, 2))
+        return 1 - self.expanded_index(arm)
+
+    def learn(self, run: Run, pull: Pull) -> None:
+        self.update_posterior(run, pull)
+        if not self.gaussian:
+            self.expand(run, pull.arm)
+
+    def series(self, run: Run, arm: float, level: float) -> Cubic:
+        """The upper quantile of the mean is 1 less the lower quantile of its complement."""
+        wins = self.wins[arm]
+        return beta_quantile(self.beta + (run.pulls[arm] - wins), self.alpha + wins, level)
 
     @property
     def normal_quantile(self) -> Schedule:
         return _NormalQuantile()
 
 
-def beta_quantile(a: float, b: float, share: float) -> float:
-    """For a share of at most ½: Newton's method on the logarithms of x and of the Beta CDF."""
-    mean, log_share = a / (a + b), log(share)
+def beta_quantile(a: float, b: float, level: float) -> Cubic:
+    """Of order exp(−level) ≤ ½: Newton's method on the logarithms of x and of the Beta CDF."""
+    mean = a / (a + b)
     deviation = sqrt(mean * (1 - mean) / (a + b + 1))
-    log_x = log(mean) - sqrt(-2 * log(2 * share)) * 0.85 * deviation / mean
+    log_x = log(mean) - sqrt(2 * max(level - _LN_2, 0.0)) * 0.85 * deviation / mean
     constant = log_gamma(a + b) - log_gamma(a + 1) - log_gamma(b)
-    moving = log_x <= 0
     for _ in range(_MOST_ITERATIONS):
         x = exp(log_x)
         fraction = _continued_fraction(a, b, x)
-        log_cdf = constant + a * log_x + b * log(1 - x) + log(fraction)
-        step = (log_cdf - log_share) * (1 - x) * fraction / a
-        log_x = where(moving, min(log_x - step, min(log_x / 4, -1e-15)), log_x)
-        moving &= abs(step) > 1e-4 * deviation / mean  # the error left is about its square
-        if not some(moving):
+        reached = -(constant + a * log_x + b * log(1 - x) + log(fraction))
+        slope = (x - 1) * fraction / a  # of ln x against the level
+        far = abs(reached - level) > NEAR_ENOUGH * level
+        if not some(far):
             break
-    return exp(log_x)
+        step = fma(level - reached, slope, log_x)
+        log_x = where(far, min(step, min(log_x / 4, -1e-15)), log_x)
+    # The further derivatives of ln x follow from those of ln(x·density) against ln x.
+    odds = (b - 1) * x / (1 - x)
+    growth = (a - odds) * slope
+    second = -slope * (1 + growth)
+    third = -second * (1 + 2 * growth) + slope * slope * slope * odds / (1 - x)
+    third += slope * (slope * slope + 3 * second)
+    return Cubic(reached, x, x * slope, x * (slope * slope + second), x * third)
 
 
 def _continued_fraction(a: float, b: float, x: float) -> float:

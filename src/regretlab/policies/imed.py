@@ -4,7 +4,6 @@ from regretlab.lanes.layout import per_arm, per_run
 from regretlab.lanes.maths import log
 from regretlab.lanes.primitives import where
 from regretlab.policies.assumptions import KnownLikelihood
-from regretlab.problems.bernoulli import bernoulli_divergence
 from regretlab.run import Pull, Run
 
 
@@ -17,20 +16,38 @@ class IMED(KnownLikelihood):
     name = "imed"
     caption = "IMED"
 
-    top, log_pulls = per_run(), per_arm()
+    # For Bernoulli rewards the index is linear in ln(top) and ln(1 − top), with these weights.
+    wins, losses, own_part, log_pulls = per_arm(), per_arm(), per_arm(), per_arm()
+    top, log_top, log_rest = per_run(), per_run(), per_run()
 
     def prepare(self, run: Run) -> None:
-        self.top = -math.inf
+        top = -math.inf
         for arm in range(run.arms):
-            self.top = max(self.top, where(run.pulls[arm] > 0, run.estimate[arm], -math.inf))
+            top = max(top, where(run.pulls[arm] > 0, run.estimate[arm], -math.inf))
+        self.top = top
+        if not self.gaussian:
+            self.log_top = _finite_log(self.rescaled(top))
+            self.log_rest = _finite_log(1 - self.rescaled(top))
 
     def index(self, run: Run, arm: int) -> float:
-        mean = run.estimate[arm]
         if self.gaussian:
-            divergence = where(mean < self.top, ((self.top - mean) / self.sd[arm]) ** 2 / 2, 0.0)
+            evidence = (self.top - run.estimate[arm]) ** 2 * self.own_part[arm]
         else:
-            divergence = bernoulli_divergence(self.rescaled(mean), self.rescaled(self.top))
-        return -(run.pulls[arm] * divergence + self.log_pulls[arm])
+            evidence = self.own_part[arm] - self.wins[arm] * self.log_top
+            evidence -= self.losses[arm] * self.log_rest
+        return -(where(run.estimate[arm] < self.top, evidence, 0.0) + self.log_pulls[arm])
 
     def learn(self, run: Run, pull: Pull) -> None:
-        self.log_pulls[pull.arm] = log(pull.pulls)
+        arm, mean = pull.arm, self.rescaled(pull.estimate)
+        self.log_pulls[arm] = log(pull.pulls)
+        if self.gaussian:
+            self.own_part[arm] = pull.pulls / (2 * self.sd[arm] ** 2)
+        else:
+            wins, losses = pull.pulls * mean, pull.pulls * (1 - mean)
+            self.wins[arm], self.losses[arm] = wins, losses
+            self.own_part[arm] = wins * _finite_log(mean) + losses * _finite_log(1 - mean)
+
+
+def _finite_log(share: float) -> float:
+    """So that 0·ln 0 is 0."""
+    return max(log(share), -1e290)

@@ -38,6 +38,9 @@ class Bayesian(KnownLikelihood):
         return (pull.total + weight * self.prior_mean) / (pull.pulls + weight)
 
     def learn(self, run: Run, pull: Pull) -> None:
+        self.update_posterior(run, pull)
+
+    def update_posterior(self, run: Run, pull: Pull) -> None:
         if self.gaussian:
             self.spread[pull.arm] = self.sd[pull.arm] / sqrt(
                 pull.pulls + self.prior_pulls(pull.arm)

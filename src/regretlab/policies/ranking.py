@@ -20,7 +20,7 @@ def find_lead(scores: Table, run: Run, random_ties: bool) -> tuple[float, float,
     tally = 0.0
     for i in range(run.arms):
         tally += where(scores[i] < top, 0.0, run.arms + i)
-    if some((tally >= 2 * run.arms) | (top != top)):
+    if some(tally >= 2 * run.arms) or run.arms == 1:
         return _break_tie(scores, top, run, random_ties), top, runner_up
     return tally - run.arms, top, runner_up
 

@@ -1,7 +1,6 @@
-import numpy as np
+import math
 
 from regretlab.lanes.draws import Draw
-from regretlab.lanes.maths import log
 from regretlab.lanes.primitives import where
 from regretlab.problems.family import RewardFamily
 
@@ -20,10 +19,6 @@ class Bernoulli(RewardFamily):
         return 0, 1
 
     def divergence(self, arm: int, other_mean: float) -> float:
-        return bernoulli_divergence(np.float64(self.given_means[arm]), np.float64(other_mean))
-
-
-def bernoulli_divergence(p: float, q: float) -> float:
-    """p·ln(p/q) + (1 − p)·ln((1 − p)/(1 − q)), where 0·ln 0 is 0."""
-    wins = where(p > 0, p * log(p / where(p > 0, q, 1.0)), 0.0)
-    return wins + where(p < 1, (1 - p) * log((1 - p) / where(p < 1, 1 - q, 1.0)), 0.0)
+        mean = self.given_means[arm]
+        shares = (mean, other_mean), (1 - mean, 1 - other_mean)
+        return sum(p * math.log(p / q) if q else math.inf for p, q in shares if p)

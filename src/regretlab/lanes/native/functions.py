@@ -106,6 +106,7 @@ class _NeverRun(Unlinked):
 @cache
 def lowered(function: Any, kinds: tuple[types.Type, ...]) -> Any:
     typing, target = cpu_target.typing_context, cpu_target.target_context
+    typing.refresh()  # so that it knows our primitives
     refuse_calls_into_python(function)
     for name in function.__code__.co_names:
         callee = function.__globals__.get(name)

@@ -44,6 +44,8 @@ def _compile(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> ObjectCod
     library = Unlinked(context.codegen(), ENTRY)
     module = library.create_ir_module(ENTRY)
     entry = ir.Function(module, ir.FunctionType(I64, [I64] * sum(map(word_count, kinds))), ENTRY)
+    entry.attributes.add("nounwind")
+    entry.attributes.alignstack = 64  # or the vectors that spill to it straddle cache lines
     builder, words = ir.IRBuilder(entry.append_basic_block()), iter(entry.args)
     arguments = [_assemble(builder, kind, words) for kind in argument_types]
     callee, returned = context.declare_function(module, body.fndesc), body.signature.return_type
