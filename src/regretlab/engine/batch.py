@@ -24,7 +24,7 @@ from regretlab.run import Run
 # Told of each few steps that have been played, from any thread. It may raise, to stop the work.
 Progress = Callable[[int], object]
 
-_CALL_ARM_STEPS = 2**25  # about a second of Thompson sampling
+_CALL_ARM_STEPS = 2**25  # about half a second of the slowest policies
 _CALL_STEPS = 2**16  # schedules are tabulated for each call
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol, cast
 
 from numpy.typing import ArrayLike
 
-_FEW_ARMS = 16  # up to here the count is compiled in, and loops over the arms unroll
+FEW_ARMS = 16  # up to here the count is compiled in, and loops over the arms unroll
 
 Start = float | Callable[[Any], ArrayLike]
 
@@ -68,7 +68,7 @@ class Layout:
 
 def layout_of(owner: Any, arms: int | None = None) -> Layout:
     """The layout of a class whose `setting_types()` gives float, int or bool for each setting."""
-    return _layout(owner, arms if arms and arms <= _FEW_ARMS else None)
+    return _layout(owner, arms if arms and arms <= FEW_ARMS else None)
 
 
 @cache

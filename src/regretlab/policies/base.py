@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import PrivateAttr
 
-from regretlab.lanes.layout import Table, per_arm, per_run
+from regretlab.lanes.layout import FEW_ARMS, Table, per_arm, per_run
 from regretlab.lanes.primitives import some, where
 from regretlab.policies.ranking import find_lead
 from regretlab.problems.base import Problem
@@ -86,7 +86,9 @@ class IndexPolicy(Policy):
     """Pulls the arm with the largest index, and any arm not yet heard from before that."""
 
     score = per_arm()
-    all_tried = per_run()
+    # The arms in a shuffled order, of which those before `arms_heard` have been heard from.
+    arm_order = per_arm(start=lambda policy: range(policy.problem.arm_count))
+    arms_heard = per_run()
 
     @abstractmethod
     def index(self, run: Run, arm: int) -> float: ...
@@ -96,14 +98,32 @@ class IndexPolicy(Policy):
 
     def choose(self, run: Run) -> float:
         self.prepare(run)
+        opening = self.untried_first and some(self.arms_heard < run.arms)
+        if opening:
+            self.draw_newcomer(run)
+            # Not with few arms: work that all runs share leaves the loop only if it is never skipped.
+            if run.arms > FEW_ARMS and not some(self.arms_heard == run.arms):
+                return self.arm_order[self.arms_heard]
         for arm in range(run.arms):
             self.score[arm] = self.index(run, arm)
-        if self.untried_first and some(self.all_tried == 0):
-            self.all_tried = 1
-            for arm in range(run.arms):
-                self.score[arm] = where(run.pulls[arm] > 0, self.score[arm], math.inf)
-                self.all_tried = min(self.all_tried, run.pulls[arm])
-        return self.best_arm(run, self.score)
+        best = self.best_arm(run, self.score)
+        if opening:
+            return where(self.arms_heard < run.arms, self.arm_order[self.arms_heard], best)
+        return best
+
+    def draw_newcomer(self, run: Run) -> None:
+        """Bring an arm not yet heard from to the place `arms_heard`, after Fisher and Yates."""
+        for attempt in range(run.arms + 1):
+            place = self.arms_heard
+            heard = (place < run.arms) & (run.pulls[self.arm_order[place]] > 0)
+            if attempt and not some(heard):
+                break
+            self.arms_heard = place = place + heard
+            drawn = run.draw("newcomer", attempt).below(run.arms - place) * self.random_ties
+            other = place + where(heard | (attempt == 0), drawn, 0.0)
+            newcomer = self.arm_order[other]
+            self.arm_order[other] = self.arm_order[place]
+            self.arm_order[place] = newcomer
 
     @property
     def untried_first(self) -> bool:

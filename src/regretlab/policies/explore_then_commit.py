@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from regretlab.lanes.layout import per_run
-from regretlab.lanes.primitives import where
+from regretlab.lanes.primitives import some, where
 from regretlab.limits import MOST_STEPS
 from regretlab.policies.base import Policy
 from regretlab.run import Pull, Run
@@ -19,17 +19,20 @@ class ExploreThenCommit(Policy):
 
     pulls: int = Field(ge=1, le=MOST_STEPS)
 
-    chosen, opener = per_run(), per_run()
+    chosen, opener, outdated = per_run(), per_run(), per_run(start=1.0)
 
     def start(self, run: Run) -> None:
         self.opener = run.draw("tie").below(run.arms) * self.random_ties
 
     def choose(self, run: Run) -> float:
         run.exploring = run.t <= self.pulls * run.arms
-        turn = self.opener + (run.t - 1) % run.arms
-        turn = where(turn < run.arms, turn, turn - run.arms)
-        return turn if run.t <= self.pulls * run.arms else self.chosen
+        if run.t <= self.pulls * run.arms:
+            turn = self.opener + (run.t - 1) % run.arms
+            return where(turn < run.arms, turn, turn - run.arms)
+        if some(self.outdated == 1):
+            self.chosen, self.outdated = self.best_arm(run, run.estimate), 0
+        return self.chosen
 
     def learn(self, run: Run, pull: Pull) -> None:
         if run.t <= self.pulls * run.arms:
-            self.chosen = self.best_arm(run, run.estimate)
+            self.outdated = 1
