@@ -99,7 +99,7 @@ MISTAKES = [
     ("run.estimate[arm]", "line 7, in Mine: each method must take the documented arguments"),
     ("run.pulls[arm] += 1; return 0", "changed run.pulls, which it may only read"),
     ("return (", "line 8: '(' was never closed"),
-    ("return log(run.estimate[arm] - 2)", "met a NaN score at step 2 of run 0"),
+    ("return log(run.estimate[arm] - 2)", "met a NaN score at step 4 of run 0"),
     ("return arm if some(run.total[0] > 1) else -arm", "depends on the runs beside it"),
 ]
 

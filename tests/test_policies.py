@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -41,6 +42,10 @@ def kl_index(p, budget):
     return 1 if kl(p, top) <= budget else optimize.brentq(lambda q: kl(p, q) - budget, p, top)
 
 
+def beta_root(share, a, b):
+    return optimize.brentq(lambda x: special.betainc(a, b, x) - share, 0, 1)
+
+
 def tuned(r, t, best):
     level = math.log(t - 1) / len(r)
     return r.mean() + math.sqrt(level * min(0.25, r.var() + math.sqrt(2 * level)))
@@ -73,7 +78,9 @@ def ucb_v(r, t, best):
 )
 def test_an_index_follows_its_formula(problem, name, index):
     steps, scores = states(problem, {"name": name}, "score")
-    assert_array_equal(scores[steps.index, steps.arm], scores.max(axis=1))
+    opening = 3 if problem is B or name != "bayes_ucb" else 0  # a proper prior needs none
+    assert steps.arm[:opening].is_unique
+    assert_array_equal(scores[steps.index, steps.arm][opening:], scores.max(axis=1)[opening:])
     first = steps.drop_duplicates("arm").t.iloc[2] + 1
     for t in range(first, T + 1, 7):
         rewards = [steps.reward[(steps.t < t) & (steps.arm == arm)].to_numpy() for arm in range(3)]
@@ -99,7 +106,9 @@ def test_the_two_root_finders_hold_at_the_extremes():
     means = [0, 1e-9, 1e-4, *np.linspace(0.01, 0.99, 50), 1 - 1e-6, 1]
     p, n = np.transpose([*itertools.product(means, [1, 2, 3, 5, 10, 30, 100, 10**4, 10**9])])
     for t in (2, 10, 10**4, 10**9):
-        assert_allclose(quantile(a, b, t=t), stats.beta.ppf(1 / t, a, b), atol=5e-8, rtol=0)
+        assert_allclose(
+            quantile(a, b, t=t), [*map(partial(beta_root, 1 / t), a, b)], atol=5e-8, rtol=0
+        )
         expected = [*map(kl_index, p, math.log(t) / n)]
         assert_allclose(highest(p, n, t=t), expected, atol=5e-8, rtol=0)
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import TESTBED, A, B, greedy
 
 import regretlab
-from regretlab.analysis.result import QUANTILES
+from regretlab.analysis.columns import QUANTILES
 from regretlab.engine.cell import Cell
 from regretlab.lanes.primitives import where
 from regretlab.policies.base import IndexPolicy, Policy

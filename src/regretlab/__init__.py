@@ -12,7 +12,8 @@ def __getattr__(name: str) -> object:
     """The public names load on first use, so that a workflow with nothing to do starts at once."""
     if name.isidentifier() and find_spec(f"regretlab.{name}"):
         return import_module(f"regretlab.{name}")
-    return getattr(import_module("regretlab.public"), name)
+    globals()[name] = getattr(import_module("regretlab.public"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

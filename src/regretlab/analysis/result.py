@@ -1,10 +1,12 @@
 """The tables of one cell."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from regretlab.analysis import columns
 from regretlab.engine.cell import Cell
@@ -21,24 +23,40 @@ class Result:
     @cached_property
     def runs(self) -> pd.DataFrame:
         """A row for each run: its final regret, averages over the horizon, and each arm's pulls."""
-        return pd.DataFrame(columns.runs(self.tally))
+        return _frame(columns.runs(self.tally))
 
     @cached_property
     def curves(self) -> pd.DataFrame:
         """A row for each recorded step: means over runs, with standard errors and intervals."""
-        return pd.DataFrame(columns.curves(self.cell, self.tally))
+        return _frame(columns.curves(self.cell, self.tally))
 
     @cached_property
     def checkpoints(self) -> pd.DataFrame:
         """At fewer steps: quantiles of the regret, and its split by cause."""
-        return pd.DataFrame(columns.checkpoints(self.cell, self.tally))
+        return _frame(columns.checkpoints(self.cell, self.tally))
 
     @cached_property
     def pulls(self) -> pd.DataFrame:
         """A row for each checkpoint and arm: its mean number of pulls so far."""
-        return pd.DataFrame(columns.pulls(self.cell, self.tally))
+        return _frame(columns.pulls(self.cell, self.tally))
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The cell in one row."""
         return columns.summary(self.cell, self.tally, lambda row: self.tally.finals[row])
+
+
+def _frame(named: columns.Columns) -> pd.DataFrame:
+    """Like pd.DataFrame(named), which takes as long as simulating 100,000 steps."""
+    arrays = list(named.values())
+    places: dict[object, list[int]] = {}
+    for place, array in enumerate(arrays):
+        places.setdefault(array.dtype, []).append(place)
+    blocks = [(np.array([arrays[i] for i in own]), np.array(own)) for own in places.values()]
+    rows = pd.RangeIndex(len(arrays[0]))
+    return create_dataframe_from_blocks(blocks, rows, _headings(tuple(named)).view())
+
+
+@lru_cache(maxsize=16)
+def _headings(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)

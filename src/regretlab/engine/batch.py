@@ -150,7 +150,7 @@ def pieces(whole: range, size: int) -> Iterator[range]:
 
 
 def _runs_that_fit_in_cache(arms: int, slots: int) -> int:
-    return min(128 if arms <= 4 else 64, 8192 // arms, 2**16 // slots)
+    return min(256 if arms <= 4 else 64, 8192 // arms, 2**16 // slots)
 
 
 def _settings(owner: Any, tile: Tile[Any]) -> list[tuple[int, Any]]:

@@ -56,13 +56,17 @@ class Cell(Settings):
     @property
     def batch_runs(self) -> int:
         """Runs in a thread's unit of work. It follows from the cell alone, and so do all sums."""
-        runs = min(2**22 // self.horizon, 2**20 // self.problem.arm_count, 4096)
-        return 1 << (max(runs, 64).bit_length() - 1)
+        arms = self.problem.arm_count
+        brief = min(2**22 // self.horizon, 2**27 // (self.horizon * arms), 2**20 // arms, 4096)
+        full_tile = min(max(2**29 // (self.horizon * arms), 32), 128)  # unless that takes too long
+        return 1 << (max(brief, full_tile).bit_length() - 1)
 
     @property
     def shard_runs(self) -> int:
-        """Runs in one cached file: a second or two of work, and a few megabytes."""
-        return max(1, min(2**28 // self.horizon, 2**17) // self.batch_runs) * self.batch_runs
+        """Runs in one cached file: seconds of work, and at most a few dozen megabytes."""
+        arms = self.problem.arm_count
+        runs = min(2**28 // self.horizon, 2**32 // (self.horizon * arms), 2**23 // arms, 2**17)
+        return max(1, runs // self.batch_runs) * self.batch_runs
 
 
 @lru_cache(maxsize=256)

@@ -73,7 +73,7 @@ def note_step(record: Record, row: int, runs: Tile[Run], first: int, blocks: int
     optimal = 0.0
     for block in range(blocks):
         optimal += _optimal(runs[block])
-    # Each is 0 or 1, so the deviations all have one sign and their squares need no sum of their own.
+    # Each is 0 or 1, so all deviations have one sign, and their squares need no sum of their own.
     shares[SUM] += block_sum(optimal) - shares[PIVOT] * (blocks * block_sum(1.0))
     shares[SQUARES] = abs(shares[SUM])
 

@@ -1,15 +1,16 @@
 """The results of any number of runs, in a form that merges."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regretlab.engine.record import BIN_BITS, DROPPED_BITS
-from regretlab.files import replacing
 from regretlab.lanes.primitives import Reals
+
+Histogram = tuple[NDArray[np.int32], NDArray[np.int64]]
+_HISTOGRAMS_AT_ONCE = 8
 
 
 class Tally(NamedTuple):
@@ -32,33 +33,25 @@ class Tally(NamedTuple):
         bits: NDArray[np.int64] = bins.astype(np.int64) % 2**BIN_BITS << DROPPED_BITS
         return bits.view(np.float64)
 
-    def save(self, path: str | Path) -> None:
-        with replacing(path) as draft:
-            np.savez(draft, **self._asdict())
-
-
-def load_tally(path: str | Path) -> Tally:
-    with np.load(path) as arrays:
-        return Tally(**arrays)
-
 
 def merge(tallies: Iterable[Tally]) -> Tally:
     """Join runs in the order given. Only the per-run values of earlier tallies are kept."""
     remaining = iter(tallies)
     first = next(remaining)
-    curves, details, bins, counts = first[:4]
-    runs, finals, pulls = first.runs, [first.finals], [first.pulls]
+    curves, details, runs = first.curves, first.details, first.runs
+    finals, pulls, histograms = [first.finals], [first.pulls], [(first.bins, first.bin_counts)]
     for tally in remaining:
         curves = _pool(curves, runs, tally.curves, tally.runs)
         details = _pool(details, runs, tally.details, tally.runs)
-        bins, counts = np.append(bins, tally.bins), np.append(counts, tally.bin_counts)
-        order = bins.argsort(kind="stable")
-        starts = _starts_of_equal_values(bins[order])
-        bins, counts = bins[order[starts]], np.add.reduceat(counts[order], starts)
         runs += tally.runs
         finals.append(tally.finals)
         pulls.append(tally.pulls)
-    return Tally(curves, details, bins, counts, np.hstack(finals), np.hstack(pulls))
+        histograms.append((tally.bins, tally.bin_counts))
+        if len(histograms) == _HISTOGRAMS_AT_ONCE:
+            histograms = [_add(histograms)]
+    if len(finals) == 1:
+        return first
+    return Tally(curves, details, *_add(histograms), np.hstack(finals), np.hstack(pulls))
 
 
 def _pool(a: Reals, a_runs: int, b: Reals, b_runs: int) -> Reals:
@@ -67,5 +60,9 @@ def _pool(a: Reals, a_runs: int, b: Reals, b_runs: int) -> Reals:
     return np.stack([a[0] + change * weight, a[1] + b[1] + change**2 * (a_runs * weight)])
 
 
-def _starts_of_equal_values(ascending: NDArray[np.int32]) -> NDArray[np.intp]:
-    return np.flatnonzero(np.append(True, ascending[1:] != ascending[:-1]))
+def _add(histograms: list[Histogram]) -> Histogram:
+    bins, counts = map(np.concatenate, zip(*histograms, strict=True))
+    order = bins.argsort(kind="stable")
+    bins, running = bins[order], counts[order].cumsum()
+    last = np.append(bins[1:] != bins[:-1], True)
+    return bins[last], np.diff(running[last], prepend=0)

@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from regretlab.engine.compiler import compiled
 from regretlab.engine.record import BIN_BITS, FINALS, PIVOT, SQUARES, SUM, Record
-from regretlab.engine.tally import Tally
+from regretlab.engine.tally import Histogram, Tally
 from regretlab.lanes.arguments import ArrayKind
 from regretlab.lanes.primitives import Reals
 
-Bins, Counts = NDArray[np.int32], NDArray[np.int64]
+Bins = NDArray[np.int32]
 _COUNT_KINDS = (
     ArrayKind("int32", 2),
     ArrayKind("int32", 1),
@@ -30,7 +30,7 @@ def _moments(sums: Reals, runs: int) -> Reals:
     return np.stack([sums[..., PIVOT] + shift, squares])
 
 
-def _histogram(bins: Bins) -> tuple[Bins, Counts]:
+def _histogram(bins: Bins) -> Histogram:
     """Counting in compiled code is several times as fast as sorting."""
     found, counts = np.empty(bins.size + 1, np.int32), np.empty(bins.size + 1, np.int64)
     scratch = np.empty(2**BIN_BITS, np.int32)
@@ -38,7 +38,7 @@ def _histogram(bins: Bins) -> tuple[Bins, Counts]:
     return found[:total].copy(), counts[:total].copy()
 
 
-def _count(bins: Bins, scratch: Bins, found: Bins, counts: Counts) -> int:
+def _count(bins: Bins, scratch: Bins, found: Bins, counts: NDArray[np.int64]) -> int:
     total, last = 0, len(scratch) - 1
     for row in range(len(bins)):
         # A regret of 0 lies far below all others, so it is counted in the place just before them.

@@ -28,7 +28,7 @@ def kind_of(argument: Any) -> Kind:
     if isinstance(argument, np.ndarray):
         return ArrayKind(argument.dtype.name, argument.ndim)
     if isinstance(argument, tuple):
-        return type(argument)(*map(kind_of, argument))
+        return tuple.__new__(type(argument), map(kind_of, argument))
     return int
 
 

@@ -124,7 +124,7 @@ class Draw(NamedTuple):
         d = shape - 1 / 3
         c = sqrt(single(d)) / (3.0 * single(d))
         cube, sure = _propose(c, x, luck)
-        if not some(~sure):
+        if not some(~sure):  # type: ignore[arg-type]
             return d * cube
         value = where(c > 0, -1.0, math.nan)  # −1: still waiting
         for attempt in range(_MOST_PROPOSALS):

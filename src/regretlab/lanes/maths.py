@@ -2,7 +2,18 @@
 
 import math
 
-from regretlab.lanes.primitives import Bits, as_bits, as_real, double, floor, fma, single, split_exponent, sqrt, where
+from regretlab.lanes.primitives import (
+    Bits,
+    as_bits,
+    as_real,
+    double,
+    floor,
+    fma,
+    single,
+    split_exponent,
+    sqrt,
+    where,
+)
 
 ONE = as_bits(1.0)
 INTEGERS = 2.0**52  # added to a whole number, it leaves that number in the lowest bits

@@ -101,7 +101,7 @@ class IndexPolicy(Policy):
         opening = self.untried_first and some(self.arms_heard < run.arms)
         if opening:
             self.draw_newcomer(run)
-            # Not with few arms: work that all runs share leaves the loop only if it is never skipped.
+            # Not with few arms: the compiler lifts shared work, such as ln t, if never skipped.
             if run.arms > FEW_ARMS and not some(self.arms_heard == run.arms):
                 return self.arm_order[self.arms_heard]
         for arm in range(run.arms):

@@ -1,4 +1,4 @@
-"""A base for indices that are costly to solve for, but change smoothly with a level such as ln t."""
+"""A base for indices that are costly to solve for, but smooth in a level such as ln t."""
 
 from abc import abstractmethod
 from typing import NamedTuple

@@ -3,7 +3,7 @@
 import math
 
 from regretlab.lanes.layout import FEW_ARMS, Table
-from regretlab.lanes.primitives import floor, some, sqrt, where
+from regretlab.lanes.primitives import floor, fma, some, sqrt, where
 from regretlab.run import Run
 
 _MARK = FEW_ARMS**2  # more than the sum of the arms' numbers
@@ -34,11 +34,12 @@ def find_lead(scores: Table, run: Run, random_ties: bool) -> tuple[float, float,
 def _lead_of_many(scores: Table, run: Run, random_ties: bool) -> tuple[float, float, float]:
     """One light pass finds the best group of √K arms, and each run then looks into its own."""
     size = int(sqrt(run.arms))
-    group, top, runner_up, spoilt = 0.0, -math.inf, -math.inf, False
+    # The sum of squares is the cheapest way to notice a NaN.
+    group, top, runner_up, squares = 0.0, -math.inf, -math.inf, 0.0
     for first in range(0, run.arms, size):
         highest = -math.inf
         for i in range(first, min(first + size, run.arms)):
-            highest, spoilt = max(scores[i], highest), spoilt | (scores[i] != scores[i])
+            highest, squares = max(scores[i], highest), fma(scores[i], scores[i], squares)
         group = where(highest > top, first, group)
         top, runner_up = _rank(highest, top, runner_up)
     if random_ties and some(runner_up == top):
@@ -54,7 +55,7 @@ def _lead_of_many(scores: Table, run: Run, random_ties: bool) -> tuple[float, fl
         for i in range(size):
             tied += (scores[group + i] == top) & (group + i < run.arms)
         arm = _skip_ties(scores, group, size, top, run.draw("tie").below(tied))[0]
-    return where(spoilt, math.nan, arm), top, runner_up
+    return where(squares >= 0, arm, math.nan), top, runner_up
 
 
 def _any_tied_group(scores: Table, run: Run, size: int, top: float) -> float:

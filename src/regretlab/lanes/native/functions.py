@@ -17,7 +17,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 from numba.extending import infer_getattr, lower_builtin, lower_cast, models, register_model
 
-from regretlab.lanes.native import arithmetic  # noqa: F401  (registers the operators)
+from regretlab.lanes.native import across, arithmetic, singles  # noqa: F401  (they teach numba)
 from regretlab.lanes.native.blocks import BlockType
 from regretlab.lanes.native.mistakes import explain, refuse_calls_into_python
 from regretlab.lanes.native.vectors import I64, teach
