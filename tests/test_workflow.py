@@ -1,4 +1,4 @@
-"""Each test changes one small study, and leaves it up to date for the next."""
+"""Each test changes one small study, and leaves its tables up to date for the next."""
 
 import shutil
 
@@ -10,6 +10,7 @@ from support import A, greedy
 import regretlab
 
 MINE = "config/experiment/mine.yaml"
+SUMMARY = "results/mine/summary.csv"
 FIGURE = "results/mine/figures/regret"
 EVERYTHING_AFTER_SIMULATING = {"tables": 1, "figure": 3, "report": 1}
 
@@ -59,21 +60,20 @@ def test_files_are_byte_identical_on_one_core_and_on_eight(study):
 
 
 def test_a_new_epsilon_or_seed_simulates_only_what_is_new(study):
-    study.jobs(f"{FIGURE}.svg")
+    (study / f"{FIGURE}.svg").touch()
     before = table(study, "runs")
     study.edit(MINE, "0.2]", "0.2, 0.3]")
     assert study.jobs() == {"simulate": 2, **EVERYTHING_AFTER_SIMULATING}
     assert not (study / f"{FIGURE}.svg").exists()  # it would be stale
     assert_array_equal(table(study, "runs").query("policy != 'ε = 0.3'"), before)
     study.edit(MINE, "[3, 4]", "[3, 4, 5]")
-    assert study.jobs()["simulate"] == 4
+    assert study.jobs(SUMMARY)["simulate"] == 4
 
 
 def test_going_back_to_earlier_settings_shows_their_results(study):
-    target = "results/mine/summary.csv"
-    study.jobs(target, "--config", "set=runs=7")
+    study.jobs(SUMMARY, "--config", "set=runs=7")
     assert (table(study, "summary").runs % 7 == 0).all()
-    assert study.jobs() == EVERYTHING_AFTER_SIMULATING
+    assert study.jobs(SUMMARY) == {"tables": 1}
     assert (table(study, "summary").runs % 40 == 0).all()
 
 
@@ -84,19 +84,19 @@ def test_nothing_stale_survives_the_loss_of_snakemakes_records(study):
     assert "ε = 0.2" not in set(table(study, "summary").policy)
 
 
-def test_editing_a_policy_reruns_its_cells_and_no_others(study):
-    before = table(study, "summary").set_index("policy").regret
-    study.edit("src/regretlab/policies/ucb1.py", "sqrt(2 * log", "sqrt(200 * log")
-    assert study.jobs()["simulate"] == table(study, "runs").seed.nunique()
-    changed = table(study, "summary").set_index("policy").regret != before
-    assert list(changed.index[changed]) == ["UCB1"]
-
-
 def test_editing_plot_code_or_prose_simulates_nothing(study):
     study.edit("src/regretlab/figures/layout.py", "WIDTH = 7.0", "WIDTH = 7.5")
     assert study.jobs() == {"figure": 3, "report": 1}
     study.edit(MINE, "Which?", "Which one?")
     assert study.jobs() == {"report": 1}
+
+
+def test_editing_a_policy_reruns_its_cells_and_no_others(study):
+    before = table(study, "summary").set_index("policy").regret
+    study.edit("src/regretlab/policies/ucb1.py", "sqrt(2 * log", "sqrt(200 * log")
+    assert study.jobs(SUMMARY)["simulate"] == table(study, "runs").seed.nunique()
+    changed = table(study, "summary").set_index("policy").regret != before
+    assert list(changed.index[changed]) == ["UCB1"]
 
 
 @pytest.mark.parametrize(
@@ -108,4 +108,4 @@ def test_bad_input_gets_a_message_and_costs_no_result(study, option, message):
     assert done.returncode != 0
     assert message in done.stdout
     assert "Traceback" not in done.stdout
-    assert study.jobs() == {}
+    assert study.jobs(SUMMARY) == {}

@@ -1,7 +1,7 @@
 """Ctrl-C that waits for no thread, compiler or library."""
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -17,7 +17,15 @@ def ending_at_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def raise_at_ctrl_c() -> None:
-    """Python's own way again, for a process that has to tidy up elsewhere."""
+def first_at_ctrl_c(tidy_up: Callable[[], object]) -> None:
+    """Within `ending_at_ctrl_c`, for what the next command could not put right."""
+
+    def end(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        try:
+            tidy_up()
+        finally:
+            signal.raise_signal(signal.SIGINT)
+
     if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGINT, end)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
@@ -11,7 +12,7 @@ from regretlab import plugins
 from regretlab.errors import InputError
 from regretlab.files import replacing
 from regretlab.study.plan import Shard, plan_from_json
-from regretlab.workflow.folder import SCRATCH
+from regretlab.workflow.folder import SCRATCH, stopping_at_faults
 from regretlab.workflow.workload import Workload
 
 HANDOVER, FAILURE = SCRATCH / "handover.json", SCRATCH / "failure.txt"
@@ -40,6 +41,14 @@ def take_over(workflow: Any) -> Workload:
     return workload
 
 
+def cancel_jobs(workflow: Any) -> None:
+    """Snakemake's own way then waits for its next status check, up to three minutes later."""
+    executor = workflow.scheduler._executor
+    if hasattr(executor, "active_jobs"):
+        executor.cancel_jobs(list(executor.active_jobs))
+        shutil.rmtree(executor.tmpdir, ignore_errors=True)
+
+
 def requests(workload: Workload, rule: str) -> dict[str, Callable[..., int]]:
     """Snakemake's resources for the rule. Each further attempt asks for twice as much."""
     known: dict[str, tuple[float, float]] = {}
@@ -57,6 +66,7 @@ def requests(workload: Workload, rule: str) -> dict[str, Callable[..., int]]:
     }
 
 
+@stopping_at_faults()
 def _needs(workload: Workload, rule: str, wildcards: Any) -> tuple[float, float]:
     """Minutes and megabytes."""
     work = workload.of(rule, wildcards)

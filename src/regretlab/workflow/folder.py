@@ -11,11 +11,10 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
 
 from filelock import FileLock, Timeout
 
-from regretlab.errors import InputError, explain
+from regretlab.errors import EXPECTED, InputError, explain
 from regretlab.files import remove_abandoned_drafts
 from regretlab.study.plan import RESULTS
 
@@ -62,7 +61,11 @@ def require_space() -> None:
         raise OSError(errno.ENOSPC, "")
 
 
-def stop(error: Exception) -> NoReturn:
+@contextmanager
+def stopping_at_faults() -> Iterator[None]:
     """End the workflow with the message alone, which Snakemake would wrap in a traceback."""
-    print(explain(error), file=sys.stderr)
-    raise SystemExit(2) from None
+    try:
+        yield
+    except EXPECTED as error:
+        print(explain(error), file=sys.stderr)
+        raise SystemExit(2) from None

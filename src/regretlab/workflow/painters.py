@@ -7,7 +7,6 @@ from it. Each ends as soon as Snakemake's process does, however that ends.
 import gc
 import multiprocessing
 import os
-import signal
 import sys
 import traceback
 import warnings
@@ -20,6 +19,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
+from regretlab.interrupts import ending_at_ctrl_c
 from regretlab.study.plan import Experiment
 
 _MOST = 4 if hasattr(os, "fork") else 1  # each takes up to 250 MB
@@ -64,8 +64,8 @@ class Painters:
             raise error
 
 
+@ending_at_ctrl_c()
 def _start(pipes: list[Any]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     _follow_parent()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     gc.disable()

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from regretlab import plugins
 from regretlab.errors import EXPECTED, InputError, explain
-from regretlab.interrupts import ending_at_ctrl_c, raise_at_ctrl_c
+from regretlab.interrupts import ending_at_ctrl_c, first_at_ctrl_c
 from regretlab.progress import progress_bar
 from regretlab.study.plan import Plan
 from regretlab.workflow import cluster, folder
@@ -55,7 +55,7 @@ class Session:
         self._bar, self._failing = ExitStack(), Lock()
         self._advance: Callable[[int], object] = int
         self._steps: dict[tuple[str, str], int] = {}  # of the jobs that have yet to finish
-        with _stopping():
+        with folder.stopping_at_faults():
             if workflow.is_main_process:
                 dry_run = workflow.output_settings.dryrun
                 plan, self.painters = open_study(_overrides(workflow), dry_run)
@@ -74,13 +74,13 @@ class Session:
         self.painters.hire(
             workload.due_pictures() or len(workload.due("_figure_data")), workload.cores
         )
-        with _stopping():
+        with folder.stopping_at_faults():
             if plugins.any_present():
                 for key in sorted({shard.cell for shard in workload.due_shards()}):
                     load("study.shards").rehearse(cell_of(self.plan.cells[key]))
             if not (workflow.local_exec and workflow.use_threads):
                 cluster.hand_over(workload)
-                raise_at_ctrl_c()  # for Snakemake to cancel the jobs
+                first_at_ctrl_c(lambda: cluster.cancel_jobs(workflow))
                 return
             self._steps = workload.due_steps()
         self._streamline_snakemake()
@@ -153,14 +153,6 @@ class Session:
 def hush_snakemake() -> None:
     """Leave it only warnings and errors to print, so that the progress bar has the terminal."""
     logging.getLogger("snakemake.logging").addFilter(lambda record: record.levelno > logging.INFO)
-
-
-@contextmanager
-def _stopping() -> Iterator[None]:
-    try:
-        yield
-    except EXPECTED as error:
-        folder.stop(error)
 
 
 def _overrides(workflow: Any) -> str:

@@ -9,7 +9,7 @@ from regretlab.files import replacing
 from regretlab.report.provenance import default_templates, provenance, template_files
 from regretlab.sources import PACKAGE, code_digest, digest, files_digest
 from regretlab.study.plan import Plan
-from regretlab.workflow.folder import STATE, stop
+from regretlab.workflow.folder import STATE, stopping_at_faults
 
 TABLES = ("summary", "curves", "runs", "checkpoints", "pulls", "comparisons", "bounds", "tuning")
 LATEX = "results/{experiment}/summary.tex"
@@ -33,10 +33,11 @@ class Study:
                 draft.write_text(os.urandom(8).hex())  # Snakemake looks past a mere change of date
         return marker.as_posix()
 
+    @stopping_at_faults()
     def figure_tables(self, wildcards: Any) -> list[str]:
         name, figure = wildcards.experiment, wildcards.figure
         if figure not in self.plan.experiments[name].possible_figures:
-            stop(InputError(f"the experiment {name} has no {figure} figure"))
+            raise InputError(f"the experiment {name} has no {figure} figure")
         tables = ["trace"] if figure == "trace" else TABLES
         return [f"results/{name}/{table}.parquet" for table in tables]
 

@@ -7,6 +7,7 @@ from typing import Any
 from regretlab.study.plan import Plan, Shard
 from regretlab.workflow import costs
 from regretlab.workflow.bundles import RECEIPT, Bundles, Sizing
+from regretlab.workflow.folder import stopping_at_faults
 
 # A local job costs some milliseconds. One on a cluster costs ten seconds and a wait in the queue.
 _LOCAL_SECONDS, _BUNDLES_FOR_EACH_CORE, _MOST_BUNDLES = 0.25, 32, 512
@@ -19,6 +20,7 @@ class Workload:
         self.plan, self.workflow = plan, workflow
         self.bundles, self.stopwatch = Bundles(), costs.Stopwatch()
 
+    @stopping_at_faults()
     def receipts(self, wildcards: Any) -> list[str]:
         if not self.workflow.is_main_process:
             return []  # the main process has waited for them
