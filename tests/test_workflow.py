@@ -85,7 +85,7 @@ def test_nothing_stale_survives_the_loss_of_snakemakes_records(study):
 
 
 def test_editing_plot_code_or_prose_simulates_nothing(study):
-    study.edit("src/regretlab/figures/layout.py", "WIDTH = 7.0", "WIDTH = 7.5")
+    study.edit("src/regretlab/figures/layout.py", "\nimport ", "\n# edited\nimport ")
     assert study.jobs() == {"figure": 3, "report": 1}
     study.edit(MINE, "Which?", "Which one?")
     assert study.jobs() == {"report": 1}
