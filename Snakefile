@@ -24,11 +24,11 @@ onstart:
 
 
 onsuccess:
-    session.finish()
+    session.finish(succeeded=True)
 
 
 onerror:
-    session.finish()
+    session.finish(succeeded=False)
 
 
 rule all:

@@ -78,14 +78,14 @@ def quick(folder: Path) -> Rows:
 
 
 def sweep(folder: Path) -> Rows:
-    swept, sizes = epsilons(10), {"horizon": 10_000, "runs": 100_000}
+    swept, sizes = epsilons(10), {"horizon": 100_000, "runs": 10_000}
     cost = fresh_run(folder, sweep=swept, **sizes)
     start = time.perf_counter()
     for epsilon in swept["epsilon"]:
         regretlab.simulate(THREE_ARMS, greedy(epsilon), **sizes)
     engine = time.perf_counter() - start
     remark = f"{cost.seconds / engine:.2f}× the {engine:.1f} s of `regretlab.simulate`"
-    yield "10¹⁰ steps: ten ε, each 10⁵ runs of 10⁴ steps", cost, remark
+    yield "10¹⁰ steps: ten ε, each 10⁴ runs of 10⁵ steps", cost, remark
 
 
 def cells(folder: Path) -> Rows:

@@ -54,10 +54,10 @@ def wait_until(condition):
 
 
 def test_the_same_command_finishes_after_a_kill_and_after_ctrl_c(tmp_path, monkeypatch):
-    sizes = {"horizon": 2000, "runs": 2000, "seeds": list(range(12)), "figures": ["regret"]}
+    sizes = {"horizon": 10_000, "runs": 2000, "seeds": list(range(12)), "figures": ["regret"]}
     folder, undisturbed = (write_study(tmp_path / name, only=sizes) for name in "ab")
     process = start(folder, COMMANDS["regretlab run"])
-    wait_until(lambda: shards(folder))
+    wait_until(lambda: any(folder.glob(".snakemake/regretlab/scratch/*.done")))
     process.send_signal(signal.SIGSTOP)
     said, status = finish(folder, [*REGRETLAB, "run"])
     assert (status, said.count("\n")) == (2, 1)
@@ -68,6 +68,8 @@ def test_the_same_command_finishes_after_a_kill_and_after_ctrl_c(tmp_path, monke
     process.communicate()
     wait_until(lambda: not survivors(process.pid))
     kept = shards(folder)
+    steps = (12 - len(kept)) * 2000 * 10_000
+    assert f"Steps to simulate: {steps:,}" in finish(folder, [*REGRETLAB, "run", "-n"])[0]
 
     process = start(folder, COMMANDS["snakemake"])
     wait_until((folder / SUMMARY).exists)

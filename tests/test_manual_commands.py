@@ -120,7 +120,7 @@ def test_the_first_study_runs_from_a_wheel(tmp_path):
     for file in ("summary.tex", "figures/regret.csv", "figures/regret.pdf"):
         assert (study / "results/first" / file).exists()
     assert (tmp_path / "examples/data/caption_contest_509.csv").exists()
-    assert "Steps to simulate: 8,000,000,000," in said["regretlab run --dry-run runs=1000000"]
+    assert "Steps to simulate: 7,992,000,000," in said["regretlab run --dry-run runs=1000000"]
 
 
 @pytest.fixture(scope="module")

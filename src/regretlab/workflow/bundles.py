@@ -1,6 +1,7 @@
 """Deals the shards that are still missing into jobs, since Snakemake's cost is for each job."""
 
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,8 +28,10 @@ class Bundles:
         if experiment.name not in self.awaited:
             needed = dict.fromkeys(experiment.needed_shards)
             new = [s for s in needed if s not in self._homes and not Path(s.path).exists()]
-            for number, shards in enumerate(_cut(new, sizing)):
-                name = f"{experiment.name}-{number}"
+            names = (f"{experiment.name}-{number}" for number in count())
+            # A dry run leaves the receipts of an interrupted run where they are.
+            unused = (name for name in names if not Path(RECEIPT.format(bundle=name)).exists())
+            for shards, name in zip(_cut(new, sizing), unused, strict=False):
                 self.shards[name] = shards
                 self._homes |= dict.fromkeys(shards, name)
             homes = (self._homes[shard] for shard in needed if shard in self._homes)

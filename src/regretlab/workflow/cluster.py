@@ -49,6 +49,15 @@ def cancel_jobs(workflow: Any) -> None:
         shutil.rmtree(executor.tmpdir, ignore_errors=True)
 
 
+def failure(workflow: Any) -> str:
+    if FAILURE.exists():
+        return FAILURE.read_text(encoding="utf-8")
+    jobs = ", ".join(
+        sorted(" ".join([job.name, *job.wildcards]) for job in workflow.scheduler.failed)
+    )
+    return f"error: these jobs failed: {jobs}; SLURM's logs are in .snakemake/slurm_logs"
+
+
 def requests(workload: Workload, rule: str) -> dict[str, Callable[..., int]]:
     """Snakemake's resources for the rule. Each further attempt asks for twice as much."""
     known: dict[str, tuple[float, float]] = {}

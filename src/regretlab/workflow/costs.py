@@ -5,6 +5,7 @@ from pathlib import Path
 from time import thread_time
 from typing import Any, NamedTuple
 
+from regretlab.study.pieces import shorter_shards
 from regretlab.study.plan import Experiment, Plan, Shard
 from regretlab.workflow.loading import cell_of, load
 
@@ -24,6 +25,11 @@ class Work(NamedTuple):
 def rough_seconds(plan: Plan, shard: Shard) -> float:
     """Right within a factor of ten, and free: enough to tell a tiny shard from a large one."""
     return _SHARD_SECONDS + shard_steps(plan, shard) * (plan.cells[shard.cell].arms + 4) * 1e-9
+
+
+def remainder(shard: Shard) -> Shard:
+    """The runs that no shorter shard in the cache has."""
+    return shard._replace(first=max([shard.first, *(each.stop for each in shorter_shards(shard))]))
 
 
 def shard_steps(plan: Plan, shard: Shard) -> int:
@@ -52,9 +58,8 @@ def audit_work(file: str | Path, only: str | None = None) -> list[Work]:
     for claim in load("audit.loading").load_audit(Path(file)).claims:
         replayed = isinstance(claim.kind, load("audit.replays").Replay)
         if only in (None, claim.name, claim.name.rpartition(".")[0]) and not replayed:
-            runs = claim.terms.runs(getattr(claim.kind, "runs", None))
             cells = zip(claim.cell_keys, claim.kind.cells(claim.terms), strict=True)
-            work |= {(key, runs): Work(cell, runs) for key, cell in cells}
+            work |= {(key, claim.runs): Work(cell, claim.runs) for key, cell in cells}
     return list(work.values())
 
 

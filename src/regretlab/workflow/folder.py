@@ -42,17 +42,17 @@ def locked() -> Iterator[None]:
         raise InputError(
             f"{Path.cwd()}: another run is at work in this folder; wait for it, or stop it"
         ) from None
-    usual = tempfile.tempdir
+    scratch, usual = SCRATCH.resolve(), tempfile.tempdir
     try:
-        shutil.rmtree(SCRATCH, ignore_errors=True)
+        shutil.rmtree(scratch, ignore_errors=True)
         for folder in (RESULTS, Path("report"), STATE):
             remove_abandoned_drafts(folder)
-        SCRATCH.mkdir(exist_ok=True)
-        tempfile.tempdir = str(SCRATCH.resolve())  # where what a crash leaves will be found
+        scratch.mkdir(exist_ok=True)
+        tempfile.tempdir = str(scratch)  # where what a crash leaves will be found
         yield
     finally:
         tempfile.tempdir = usual
-        shutil.rmtree(SCRATCH, ignore_errors=True)
+        shutil.rmtree(scratch, ignore_errors=True)
         lock.release()
 
 

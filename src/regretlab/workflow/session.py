@@ -8,8 +8,9 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from threading import Lock, Thread
 from typing import Any, NamedTuple
 
@@ -61,7 +62,7 @@ class Session:
                 plan, self.painters = open_study(_overrides(workflow), dry_run)
                 self.workload = Workload(plan, workflow)
                 if dry_run:
-                    atexit.register(self._forecast)  # a dry run has no hook
+                    atexit.register(self._forecast, Path.cwd())  # a dry run has no hook
             else:
                 self.workload = cluster.take_over(workflow)
         self.plan = self.workload.plan
@@ -71,9 +72,8 @@ class Session:
         """Before any job, and so in time to find a mistake in a plug-in."""
         workflow, workload = self.workflow, self.workload
         assert self.painters
-        self.painters.hire(
-            workload.due_pictures() or len(workload.due("_figure_data")), workload.cores
-        )
+        pictures = workload.due("figure") or workload.due("_figure_data")
+        self.painters.hire(len(pictures), workload.cores)
         with folder.stopping_at_faults():
             if plugins.any_present():
                 for key in sorted({shard.cell for shard in workload.due_shards()}):
@@ -85,14 +85,12 @@ class Session:
             self._steps = workload.due_steps()
         self._streamline_snakemake()
         self._advance = self._bar.enter_context(progress_bar(sum(self._steps.values())))
-        due = {"simulate": "study.shards", "tables": "analysis.tables", "report": "report.building"}
-        modules = [module for rule, module in due.items() if workload.due(rule)]
-        Thread(target=lambda: list(map(load, modules))).start()
+        self._load_ahead()
 
-    def finish(self) -> None:
+    def finish(self, succeeded: bool) -> None:
         self._bar.close()
-        with suppress(FileNotFoundError):
-            print(cluster.FAILURE.read_text(encoding="utf-8"), file=sys.stderr)
+        if not succeeded and self.workload.on_cluster:
+            print(cluster.failure(self.workflow), file=sys.stderr)
 
     @contextmanager
     def job(self, rule: str = "", name: str = "") -> Iterator[Callable[[int], object]]:
@@ -119,6 +117,15 @@ class Session:
         sharing = sum(map(bool, [*self._steps.values()]))
         return max(granted, self.workload.cores // sharing) if sharing else granted
 
+    def _load_ahead(self) -> None:
+        """The engine now, and what later jobs need while it simulates."""
+        if self.workload.due("simulate"):
+            load("engine.cell")
+            load("study.shards")
+        later = {"tables": "analysis.tables", "report": "report.building"}
+        modules = [module for rule, module in later.items() if self.workload.due(rule)]
+        Thread(target=lambda: list(map(load, modules))).start()
+
     def _fail(self, error: Exception) -> None:
         workflow = self.workflow
         with self._failing:
@@ -142,12 +149,10 @@ class Session:
         if sys.stderr.isatty() and not workflow.output_settings.verbose:
             hush_snakemake()
 
-    def _forecast(self) -> None:
-        if self.workflow.scheduler:
-            try:
+    def _forecast(self, study_folder: Path) -> None:
+        if self.workflow.scheduler:  # or else the jobs could not be laid out
+            with chdir(study_folder), self.job():
                 print(self.workload.forecast())
-            except EXPECTED as error:
-                self._fail(error)
 
 
 def hush_snakemake() -> None:

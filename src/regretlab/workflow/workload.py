@@ -12,7 +12,7 @@ from regretlab.workflow.folder import stopping_at_faults
 # A local job costs some milliseconds. One on a cluster costs ten seconds and a wait in the queue.
 _LOCAL_SECONDS, _BUNDLES_FOR_EACH_CORE, _MOST_BUNDLES = 0.25, 32, 512
 _CLUSTER_SECONDS = 120
-_START_SECONDS, _PICTURE_SECONDS, _CELL_SECONDS = 5.0, 0.7, 0.01
+_START_SECONDS, _PICTURE_SECONDS, _CELL_SECONDS = 3.0, 0.5, 0.005
 
 
 class Workload:
@@ -38,12 +38,9 @@ class Workload:
     def due_shards(self) -> list[Shard]:
         return [shard for job in self.due("simulate") for shard in self.bundles.shards[job.bundle]]
 
-    def due_pictures(self) -> int:
-        return len(self.due("figure"))
-
     def of(self, rule: str, wildcards: Any) -> list[costs.Work]:
         if rule == "simulate":
-            return [costs.shard_work(self.plan, s) for s in self.bundles.shards[wildcards.bundle]]
+            return [costs.shard_work(self.plan, s) for s in self._remainders(wildcards)]
         if rule == "tables":
             return costs.later_work(self.plan.experiments[wildcards.experiment])
         return costs.audit_work(self.plan.audits[wildcards.audit].file)
@@ -56,7 +53,7 @@ class Workload:
             for job in self.due(rule)
         }
         for job in self.due("simulate"):
-            shards = self.bundles.shards[job.bundle]
+            shards = self._remainders(job)
             steps["simulate", job.bundle] = sum(costs.shard_steps(self.plan, s) for s in shards)
         return steps
 
@@ -66,9 +63,8 @@ class Workload:
         known = [each for job in self.due("simulate") for each in self.of("simulate", job)]
         later = [w for r in ("tables", "audit") for job in self.due(r) for w in self.of(r, job)]
         lines = [f"Steps to simulate: {costs.total_steps(known):,}, in {len(known):,} shards."]
-        where = (
-            "of one core" if self.on_cluster else f"on {self.cores} core" + "s" * (self.cores > 1)
-        )
+        here = f"on {self.cores} core" + "s" * (self.cores > 1)
+        where = "of one core" if self.on_cluster else here
         lines += [f"Time: about {_in_words(self._seconds(known))} {where}."]
         if later:
             lines += [
@@ -91,13 +87,15 @@ class Workload:
         present = available_cpu_count()
         return int(min(self.workflow.resource_settings.cores or present, present))
 
+    def _remainders(self, wildcards: Any) -> list[Shard]:
+        return list(map(costs.remainder, self.bundles.shards[wildcards.bundle]))
+
     def _seconds(self, work: list[costs.Work]) -> float:
         cores = 1 if self.on_cluster else self.cores
         cells = sum(len(self.plan.experiments[job.experiment].cells) for job in self.due("tables"))
-        drawing = _PICTURE_SECONDS * self.due_pictures() / min(cores, 2)
-        return (
-            _START_SECONDS + self.stopwatch.seconds(work) / cores + _CELL_SECONDS * cells + drawing
-        )
+        simulating = self.stopwatch.seconds(work) / cores
+        drawing = _PICTURE_SECONDS * len(self.due("figure")) / min(cores, 2)
+        return _START_SECONDS + simulating + _CELL_SECONDS * cells + drawing
 
     def _sizing(self) -> Sizing:
         if self.on_cluster:
