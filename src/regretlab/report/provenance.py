@@ -2,7 +2,6 @@
 
 import json
 import platform
-import shlex
 import subprocess
 from importlib.metadata import distribution, version
 from pathlib import Path
@@ -24,14 +23,6 @@ def provenance() -> dict[str, str]:
         versions["regretlab"] += f" at {own}"
     commit = study or "unknown: not a git checkout"
     return {"commit": commit, "Python": platform.python_version(), **versions}
-
-
-def build_command(targets: list[str], overrides: list[str]) -> str:
-    """What builds a report again, from the study's folder."""
-    if Path.cwd() != PROJECT.resolve():
-        return shlex.join(["regretlab", "run", *targets, *overrides])
-    options = f" --config set={shlex.quote(' '.join(overrides))}" if overrides else ""
-    return shlex.join(["snakemake", "--cores", "8", *targets]) + options
 
 
 def default_templates() -> Path:
