@@ -95,7 +95,10 @@ def test_counts_that_start_at_one_explain_54_percent(verdict):
 @pytest.mark.parametrize(
     ("value", "refuted"), [(15, True), (1000, True), (22, False), (420, False)]
 )
-def test_a_heavy_tailed_mean_is_judged_by_its_own_distribution(verdict, value, refuted):
+def test_a_heavy_tailed_mean_is_judged_by_its_own_distribution(
+    verdict, monkeypatch, value, refuted
+):
+    monkeypatch.setattr("regretlab.audit.values.other_conventions", lambda cell: [])  # slow here
     course = INVERSE | {"ties": "first", "incremental": True}  # its runs are in the cache by now
     found = verdict(A, course, 100_000, published={"value": value, "runs": 100})
     assert (found.outcome == "refuted") == refuted

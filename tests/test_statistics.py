@@ -21,10 +21,8 @@ def at_most(share, nominal, trials):
 @pytest.mark.parametrize(("law", "runs"), [(stats.norm(), 3), (stats.lognorm(1), 300)])
 def test_intervals_cover_the_mean(law, runs):
     samples = law.rvs((20_000, runs), random_state=0)
-    means = samples.mean(axis=1)
-    deviations = samples - means[:, None]
-    errors = intervals.standard_error((deviations**2).sum(axis=1), runs)
-    low, high = intervals.mean_interval(means, errors, runs, intervals.skewness(deviations))
+    means, squares, skews = np.transpose([intervals.moments(sample) for sample in samples])
+    low, high = intervals.mean_interval(means, intervals.standard_error(squares, runs), runs, skews)
     assert at_most(np.mean((law.mean() < low) | (high < law.mean())), 0.05, 20_000)
 
 

@@ -16,15 +16,8 @@ def standard_error(squared_deviations: Any, runs: Any) -> Any:
     return np.sqrt(squared_deviations / np.where(runs > 1, runs * (runs - 1), np.nan))
 
 
-def skewness(deviations: Reals) -> Any:
-    """Along the last axis, of deviations from the mean; 0 where there is no spread."""
-    spread = np.sqrt(np.mean(deviations**2, axis=-1, keepdims=True))
-    standard = deviations / np.where(spread > 0, spread, 1)
-    return np.mean(standard * standard * standard, axis=-1)
-
-
 def moments(values: Reals) -> tuple[float, float, float]:
-    """The mean, the sum of squared deviations and the skewness."""
+    """The mean, the sum of squared deviations and the skewness, which is 0 without spread."""
     mean = float(values.sum()) / len(values)
     deviations = values - mean
     squared = deviations * deviations

@@ -1,7 +1,6 @@
 """Our own estimate of a mean, and how far an honest mean of fewer runs may lie from it."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -14,9 +13,10 @@ _GRID = 2**16
 
 class Estimate:
     def __init__(self, values: Reals) -> None:
-        self.values, self.runs, self.mean = values, len(values), float(values.mean())
+        self.values, self.runs = values, len(values)
+        self.mean, squares, self._skew = intervals.moments(values)
         self._deviations = values - self.mean
-        self.se = float(intervals.standard_error((self._deviations**2).sum(), self.runs))
+        self.se = float(intervals.standard_error(squares, self.runs))
         self._sums: dict[int, tuple[Reals, Reals]] = {}
 
     def interval(self, risk: float = ORDINARY_RISK) -> tuple[float, float]:
@@ -42,10 +42,6 @@ class Estimate:
         sums, shares = self._sums[runs]
         low, high = sums[np.minimum(shares.searchsorted([risk / 2, 1 - risk / 2]), _GRID - 1)]
         return max(-low / runs, 0.0), max(high / runs, 0.0)
-
-    @cached_property
-    def _skew(self) -> float:
-        return float(intervals.skewness(self._deviations))
 
     def _distribution_of_sum(self, runs: int) -> tuple[Reals, Reals]:
         """By convolution: resampling would need millions of draws to reach the far tails."""
