@@ -1,12 +1,20 @@
+import json
 import re
 import shutil
+import subprocess
+import sys
+import zipfile
 
 import pytest
+from manual import Terminal, commands, example
+from studies import THREE_ARMS, greedy, write_study
 from support import PAGES, PROJECT
 
 import regretlab
 from regretlab.fingerprints import is_built_in
 from regretlab.workflow.planning import make_plan
+
+FIRST_STUDY = PROJECT / "docs/first-study.md"
 
 
 def page(name):
@@ -22,8 +30,8 @@ def test_the_python_examples_run(name, capsys):
 def test_the_example_experiment_and_each_override_are_valid(tmp_path):
     text = page("docs/configuration.md")
     shutil.copytree(PROJECT / "config", tmp_path / "config")
-    example = re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)[0]
-    (tmp_path / "config/experiment/mine.yaml").write_text(example, encoding="utf-8")
+    mine = example("configuration.md", "yaml")
+    (tmp_path / "config/experiment/mine.yaml").write_text(mine, encoding="utf-8")
     overrides = re.findall(r"`([+\w.]+=[^`]+)`", text.partition("## Overrides")[2])
     plan = make_plan(tmp_path / "config", " ".join(overrides))
     assert len(plan.experiments["mine"].cells) == 6
@@ -41,3 +49,70 @@ def test_links_lead_somewhere():
     for file in PAGES:
         for target in re.findall(r"\]\(([^#):]+)[#)]", file.read_text(encoding="utf-8")):
             assert (file.parent / target).exists(), (file.name, target)
+
+
+def test_the_first_study_runs_from_a_wheel(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=PROJECT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(package := tmp_path / "site packages")
+    terminal = Terminal(tmp_path, package)
+    said = {command: terminal.enter(command) for command in commands(FIRST_STUDY)}
+
+    study = terminal.folder
+    own = {".gitignore", ".snakemake", "config", "plugins", "report", "results"}
+    assert {path.name for path in study.iterdir()} == own
+    assert {path.name for path in (study / "report").iterdir()} == {"report.html", "report.pdf"}
+    for file in ("summary.tex", "figures/regret.csv", "figures/regret.pdf"):
+        assert (study / "results/first" / file).exists()
+    assert (tmp_path / "examples/data/caption_contest_509.csv").exists()
+    assert "Steps to simulate: 7,992,000,000," in said["regretlab run --dry-run runs=1000000"]
+
+
+@pytest.fixture(scope="module")
+def terminal(tmp_path_factory):
+    """In a checkout whose experiments and audits have the shipped names, and next to no size."""
+    folder = tmp_path_factory.mktemp("manual")
+    for name in ("workflow", "profiles"):
+        shutil.copytree(PROJECT / name, folder / name)
+    shutil.copy(PROJECT / "Snakefile", folder)
+    for group in ("problem", "policy", "schedule", "preset"):
+        shutil.copytree(PROJECT / "config" / group, folder / "config" / group)
+
+    def shipped(group):
+        return [file.stem for file in (PROJECT / "config" / group).glob("*.yaml")]
+
+    claim = {"says": "Little.", "problem": THREE_ARMS, "policy": greedy(), "horizon": 5}
+    claim |= {"our_runs": 20, "published": {"metric": "regret", "value": 1}}
+    tiny = {"horizon": 5, "runs": 10, "figures": ["regret"]}
+    write_study(
+        folder,
+        audits={
+            name: {"source": "Made up", "claims": {"only": claim}} for name in shipped("audit")
+        },
+        **dict.fromkeys([*shipped("experiment"), "first"], tiny),
+    )
+    main = {"defaults": [{"preset": "full"}], "experiments": ["testbed"], "audits": []}
+    for name, text in {
+        "config/config.yaml": json.dumps(main),
+        "config/experiment/mine.yaml": example("configuration.md", "yaml"),
+        "paper.yaml": example("auditing.md", "yaml"),
+        "figure2.csv": "100,45\n1000,80\n",
+    }.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return Terminal(folder, PROJECT / "src")
+
+
+ALL = dict.fromkeys(command for page in PAGES for command in commands(page))
+
+
+@pytest.mark.parametrize("command", [each for each in ALL if each not in commands(FIRST_STUDY)])
+def test_any_other_command_works(terminal, command):
+    plugins = terminal.folder / "plugins"
+    shutil.rmtree(plugins, ignore_errors=True)  # with them, each command would plan afresh
+    if "plugins/" in command:
+        shutil.copytree(PROJECT / "docs/examples", plugins)
+    if command.startswith("regretlab verify"):
+        shutil.rmtree(terminal.folder / "results", ignore_errors=True)
+        terminal.enter("regretlab run results/testbed/summary.csv")
+    terminal.enter(command)
