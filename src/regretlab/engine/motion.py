@@ -31,15 +31,20 @@ class Motion:
                 run.true_mean[arm] = self.changed_means[self.changes_made * run.arms + arm]
             self.changes_made += 1
         elif self.drift and run.t > 1:
-            for arm in range(run.arms):
-                mean = fma(self.drift, run.draw("drift", arm).normal(), run.true_mean[arm])
-                # Fold it back into the support, as two mirrors would.
-                period = 2 * (self.highest - self.lowest)
-                mean -= period * floor((mean - self.lowest) * (1 / period) + 0.5)
-                run.true_mean[arm] = max(mean, 2 * self.lowest - mean)
+            for arm in range(0, run.arms, 2):
+                first, second = run.draw("drift", arm).normals()
+                run.true_mean[arm] = self.drifted(run.true_mean[arm], first)
+                if arm + 1 < run.arms:
+                    run.true_mean[arm + 1] = self.drifted(run.true_mean[arm + 1], second)
         else:
             return
         run.find_best_mean()
+
+    def drifted(self, mean: float, normal: float) -> float:
+        """Folded back into the support, as by two mirrors."""
+        mean, period = fma(self.drift, normal, mean), 2 * (self.highest - self.lowest)
+        mean -= period * floor((mean - self.lowest) * (1 / period) + 0.5)
+        return max(mean, 2 * self.lowest - mean)
 
 
 def motion_stage(phase: int, blocks: int, motions: Tile[Motion], runs: Tile[Run]) -> None:

@@ -6,12 +6,9 @@ from regretlab.lanes.primitives import (
     Bits,
     as_bits,
     as_real,
-    double,
     floor,
     fma,
-    single,
     split_exponent,
-    sqrt,
     where,
 )
 
@@ -53,12 +50,6 @@ def exp(x: float) -> float:
     r = fma(k, -_LN_2_REMAINDER, fma(k, -_LN_2, bounded))
     half_power = as_real(as_bits(k + (INTEGERS + 1022)) << 52)
     return where(x < -708, 0.0, polynomial(_TWICE_EXP, r) * half_power)
-
-
-def inverse_root(x: float) -> float:
-    """1/√x to 13 digits, for 10⁻³⁷ < x < 10³⁸. It spares the CPU's one slow divider."""
-    rough = double(1.0 / sqrt(single(x)))
-    return fma(fma(x * rough, rough, -1.0), -0.5 * rough, rough)
 
 
 def log_gamma(x: float) -> float:

@@ -2,12 +2,14 @@ import math
 
 from pydantic import Field
 
-from regretlab.lanes.layout import per_arm
+from regretlab.lanes.layout import per_arm, per_run
 from regretlab.lanes.maths import log
-from regretlab.lanes.primitives import sqrt, where
+from regretlab.lanes.primitives import fma, sqrt, where
 from regretlab.limits import LARGEST_VALUE, MOST_STEPS
 from regretlab.policies.base import Policy
 from regretlab.run import Pull, Run
+
+_TINY = 1e-300  # in place of 0, so that an arm with no rewards still scores ∞
 
 
 class CusumUCB(Policy):
@@ -29,15 +31,12 @@ class CusumUCB(Policy):
 
     count, total, reference = per_arm(), per_arm(), per_arm()
     rise, fall, score = per_arm(), per_arm(), per_arm()
+    spread, all_counts = per_arm(start=math.inf), per_run()  # 1/√n and Σn
 
     def choose(self, run: Run) -> float:
-        all_counts = 0.0
+        width = max(_TINY, sqrt(self.xi * log(self.all_counts)))
         for arm in range(run.arms):
-            all_counts += self.count[arm]
-        level = self.xi * log(all_counts)
-        for arm in range(run.arms):
-            index = run.estimate[arm] + sqrt(level / self.count[arm])
-            self.score[arm] = where(self.count[arm] > 0, index, math.inf)
+            self.score[arm] = fma(width, self.spread[arm], run.estimate[arm])
         dice = run.draw("exploration")
         run.exploring = exploring = dice.uniform() < self.alpha
         return where(exploring, dice.below(run.arms), self.best_arm(run, self.score))
@@ -52,5 +51,7 @@ class CusumUCB(Policy):
         fall = max(self.fall[arm] - surprise - self.tolerance, 0.0)
         kept = where(max(rise, fall) < self.threshold, 1.0, 0.0)
         self.count[arm], self.total[arm] = count * kept, total * kept
+        self.spread[arm] = 1 / sqrt(count * kept)
+        self.all_counts += count * kept - (count - 1)
         self.rise[arm], self.fall[arm] = rise * kept, fall * kept
         return total / count

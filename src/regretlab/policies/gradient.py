@@ -22,7 +22,7 @@ class Gradient(Sampling):
     preference, earned = per_arm(), per_run()
 
     def choose(self, run: Run) -> float:
-        self.set_to_softmax(self.preference, 1.0)
+        self.set_to_softmax(self.preference, 1.0, all_moved=True)
         return self.sample(run)
 
     def learn(self, run: Run, pull: Pull) -> None:

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from regretlab.lanes.layout import per_arm, per_slot
 from regretlab.lanes.maths import log
-from regretlab.lanes.primitives import sqrt, where
+from regretlab.lanes.primitives import fma, sqrt, where
 from regretlab.limits import LARGEST_VALUE, MOST_REMEMBERED_STEPS
 from regretlab.policies.base import IndexPolicy
 from regretlab.run import Pull, Run
@@ -23,21 +23,27 @@ class SlidingWindowUCB(IndexPolicy):
     xi: float = Field(0.5, ge=0, le=LARGEST_VALUE)
 
     count, total = per_arm(), per_arm()
+    mean, spread = per_arm(start=math.inf), per_arm()  # spread is 1/√n
     past_arm, past_reward = per_slot(), per_slot()
 
     def index(self, run: Run, arm: int) -> float:
-        count, level = self.count[arm], self.xi * log(min(run.t - 1, self.window))
-        return where(count > 0, self.total[arm] / count + sqrt(level / count), math.inf)
+        level = self.xi * log(max(min(run.t - 1, self.window), 1))
+        return fma(sqrt(level), self.spread[arm], self.mean[arm])
 
     def revise(self, run: Run, pull: Pull) -> float:
         slot = run.t % self.slots
         if run.t > self.window:
-            self.count[self.past_arm[slot]] -= 1
-            self.total[self.past_arm[slot]] -= self.past_reward[slot]
+            self.add(self.past_arm[slot], -1.0, -self.past_reward[slot])
         self.past_arm[slot], self.past_reward[slot] = pull.arm, pull.reward
-        self.count[pull.arm] = count = self.count[pull.arm] + 1
-        self.total[pull.arm] = total = self.total[pull.arm] + pull.reward
-        return total / count
+        return self.add(pull.arm, 1.0, pull.reward)
+
+    def add(self, arm: float, pulls: float, reward: float) -> float:
+        """Return the arm's new mean."""
+        self.count[arm] = count = self.count[arm] + pulls
+        self.total[arm] = total = self.total[arm] + reward
+        self.mean[arm] = mean = where(count > 0, total / count, math.inf)
+        self.spread[arm] = 1 / sqrt(max(count, 1))
+        return mean
 
     @property
     def slots(self) -> int:

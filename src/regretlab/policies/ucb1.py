@@ -1,5 +1,5 @@
 from regretlab.lanes.layout import per_arm
-from regretlab.lanes.maths import inverse_root, log
+from regretlab.lanes.maths import log
 from regretlab.lanes.primitives import fma, sqrt
 from regretlab.policies.base import IndexPolicy
 from regretlab.run import Pull, Run
@@ -17,4 +17,4 @@ class UCB1(IndexPolicy):
         return fma(sqrt(2 * log(run.t - 1)), self.spread[arm], run.estimate[arm])
 
     def learn(self, run: Run, pull: Pull) -> None:
-        self.spread[pull.arm] = inverse_root(pull.pulls)
+        self.spread[pull.arm] = 1 / sqrt(pull.pulls)

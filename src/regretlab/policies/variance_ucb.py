@@ -12,17 +12,17 @@ from regretlab.run import Pull, Run
 
 
 class _WithVariance(IndexPolicy):
-    variance, spread = per_arm(), per_arm()  # V and 1/√n
+    spread = per_arm()  # 1/√n
     # Squares are taken about the run's first reward: that survives a large offset, and arms with
     # the same whole-number rewards still tie exactly.
     squares, origin = per_arm(), per_run()
 
-    def learn(self, run: Run, pull: Pull) -> None:
+    def new_variance(self, run: Run, pull: Pull) -> float:
         if run.t == 1:
             self.origin = pull.reward
         self.squares[pull.arm] = squares = self.squares[pull.arm] + (pull.reward - self.origin) ** 2
-        variance = squares / pull.pulls - (pull.estimate - self.origin) ** 2
-        self.variance[pull.arm], self.spread[pull.arm] = max(variance, 0.0), 1 / sqrt(pull.pulls)
+        self.spread[pull.arm] = 1 / sqrt(pull.pulls)
+        return max(squares / pull.pulls - (pull.estimate - self.origin) ** 2, 0.0)
 
 
 class UCB1Tuned(_WithVariance):
@@ -34,9 +34,14 @@ class UCB1Tuned(_WithVariance):
     name = "ucb1_tuned"
     caption = "UCB1-Tuned"
 
+    variance = per_arm()
+
     def index(self, run: Run, arm: int) -> float:
         width = sqrt(log(run.t - 1)) * self.spread[arm]
         return run.estimate[arm] + width * sqrt(min(0.25, self.variance[arm] + sqrt(2) * width))
+
+    def learn(self, run: Run, pull: Pull) -> None:
+        self.variance[pull.arm] = self.new_variance(run, pull)
 
 
 class UCBV(BoundedRewards, _WithVariance):
@@ -51,7 +56,13 @@ class UCBV(BoundedRewards, _WithVariance):
     zeta: float = Field(1.2, ge=0, le=LARGEST_VALUE)
     c: float = Field(1.0, ge=0, le=LARGEST_VALUE)
 
+    deviation = per_arm()  # √(2V)
+
     def index(self, run: Run, arm: int) -> float:
-        level = self.zeta * log(run.t) * self.spread[arm] ** 2
-        bonus = sqrt(2 * self.variance[arm] * level) + 3 * self.c * self.reward_span * level
-        return run.estimate[arm] + bonus
+        width = sqrt(self.zeta * log(run.t)) * self.spread[arm]
+        return run.estimate[arm] + width * (
+            self.deviation[arm] + 3 * self.c * self.reward_span * width
+        )
+
+    def learn(self, run: Run, pull: Pull) -> None:
+        self.deviation[pull.arm] = sqrt(2 * self.new_variance(run, pull))
