@@ -7,7 +7,7 @@ from scipy import stats
 from support import Probe, assert_agrees
 
 from regretlab.lanes.draws import Draw, split_mix
-from regretlab.lanes.primitives import Bits, as_bits
+from regretlab.lanes.primitives import Bits, as_bits, where
 
 N = 400_000
 ZEROS = np.zeros(N)
@@ -18,6 +18,7 @@ normal = Probe.of(lambda self, run: run.draw("a").normal())
 below = Probe.of(lambda self, run: run.draw("a").below(self.x))
 gamma = Probe.of(lambda self, run: run.draw("a").gamma(self.x))
 beta = Probe.of(lambda self, run: run.draw("a").beta(self.x, self.y))
+normals = Probe.of(lambda self, run: where(self.x == 0, *run.draw("a").normals()))
 
 
 @Probe.of
@@ -50,6 +51,7 @@ def test_split_mix_is_the_published_generator():
         (uniform, 0, 0, stats.uniform()),
         (noise, 2, 5, stats.uniform()),
         (normal, 0, 0, stats.norm()),
+        *((normals, which, 0, stats.norm()) for which in (0, 1)),
         *((gamma, shape, 0, stats.gamma(shape)) for shape in (0.05, 0.7, 1, 1.5, 7, 1e6)),
         *(
             (beta, a, b, stats.beta(a, b))
@@ -68,6 +70,17 @@ def test_normal_draws_reach_four_standard_deviations_as_often_as_they_should():
     beyond = sum((abs(normal(ZEROS, t=t)) > 4).sum() for t in range(40))
     expected = 40 * N * 2 * stats.norm.sf(4)
     assert_agrees(beyond, expected, math.sqrt(expected))
+
+
+def test_a_pair_of_normal_draws_is_independent():
+    assert_independent(*stats.norm.cdf([normals(ZEROS), normals(ZEROS + 1)]))
+
+
+def test_a_normal_draw_is_box_and_mullers_to_single_precision():
+    radius = np.sqrt(-2 * np.log1p(-uniform(ZEROS)))
+    turns = Probe.of(lambda self, run: Draw(run.draw("a").bits << 40).uniform())(ZEROS)
+    error = abs(normal(ZEROS) - radius * np.sin(np.pi * (turns - 0.5 + 2**-25)))
+    assert (error <= 5e-7 * (radius + 1 / radius)).all()
 
 
 @pytest.mark.parametrize("count", [2, 3, 1000])
@@ -129,7 +142,7 @@ def test_a_shape_that_makes_no_sense_gives_nan_and_spares_the_other_runs():
     assert values[4] == gamma([2] * 5)[4]
 
 
-@pytest.mark.parametrize("probe", [uniform, normal, below, gamma, beta])
+@pytest.mark.parametrize("probe", [uniform, normal, normals, below, gamma, beta])
 def test_uncompiled_draws_have_the_same_bits(probe):
     x = np.linspace(0.2, 4, 100)
     assert_array_equal(probe(x, 2), probe(x, 2, compiled=False))

@@ -190,6 +190,22 @@ def test_probabilities_follow_their_rule(policy, rule):
     assert_allclose(probabilities, list(rule(steps)), atol=1e-5)
 
 
+def test_softmax_over_many_arms_keeps_no_outdated_weight():
+    wide = {"family": "gaussian", "means": list(range(17)), "sd": 9}  # the offset moves often
+    steps, probabilities = states(wide, {"name": "softmax", "temperature": 0.1}, "probability")
+    assert_allclose(probabilities, list(softmax_rule(lambda t: 0.1)(steps)), atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["kl_ucb", "bayes_ucb", "imed"])
+def test_arms_with_the_same_rewards_tie_exactly(name):
+    steps, scores = states(A | {"means": [0.1] * 3}, {"name": name}, "score")
+    pulled = np.eye(3)[steps.arm]
+    seen = np.cumsum(pulled + 1j * pulled * steps.reward.to_numpy()[:, None], axis=0)[3:-1]
+    alike = seen == np.roll(seen, 1, axis=1)
+    assert alike.sum() > 10
+    assert_array_equal(scores[4:][alike], np.roll(scores[4:], 1, axis=1)[alike])
+
+
 def test_exp3_starts_even_and_softmax_survives_large_values():
     assert_allclose(states(A, {"name": "exp3"}, "probability")[1][0], 1 / 3)
     large = {"family": "gaussian", "means": [1000, 999], "sd": 0}

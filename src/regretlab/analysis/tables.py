@@ -22,11 +22,12 @@ from regretlab.files import replacing
 from regretlab.fingerprints import fingerprint
 from regretlab.lanes.primitives import Reals
 from regretlab.sources import code_digest, digest
-from regretlab.study.cache import Cache, Progress
+from regretlab.study.cache import Cache
 from regretlab.study.plan import Experiment, PlannedCell
 from regretlab.study.shards import fetch_shards
 from regretlab.theory.base import Bound
 from regretlab.theory.quantities import epsilon
+from regretlab.threads import Progress
 
 _STREAMED = ("runs", "curves", "checkpoints", "pulls", "bounds", "comparisons")
 FILES = (*(f"{name}.parquet" for name in (*_STREAMED, "tuning", "summary")), "summary.csv")

@@ -27,9 +27,10 @@ from regretlab.files import replacing
 from regretlab.report.provenance import default_templates
 from regretlab.report.typesetting import staged, typeset
 from regretlab.sources import code_digest
-from regretlab.study.cache import Cache, Progress
+from regretlab.study.cache import Cache
 from regretlab.study.labels import settings_in_words
 from regretlab.study.plan import RESULTS, Shard
+from regretlab.threads import Progress
 
 RISK = 0.025  # of any false refutation in a whole audit
 VERDICTS = ("verdicts.csv", "verdicts.json")

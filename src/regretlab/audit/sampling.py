@@ -11,9 +11,10 @@ from regretlab.engine.probes import Probe, probe_runs
 from regretlab.engine.record import FINALS
 from regretlab.lanes.primitives import Reals
 from regretlab.sources import code_digest, digest
-from regretlab.study.cache import Arrays, Cache, Entry, Progress, in_threads
+from regretlab.study.cache import Arrays, Cache, Entry
 from regretlab.study.plan import Shard
 from regretlab.study.shards import fetch_shards
+from regretlab.threads import Progress, in_threads
 
 _RUNS_PER_SEED = 2500  # as in the shipped experiments, whose shards then serve
 
@@ -36,7 +37,7 @@ class _ProbedShard(Entry):
             return values
 
         batches = list(pieces(range(self.shard.first, self.shard.stop), self.cell.batch_runs))
-        return {"values": np.hstack(in_threads(probe, batches, threads, progress))}
+        return {"values": np.hstack([*in_threads(probe, batches, threads, progress)])}
 
 
 def sample(cell: Cell, probes: Sequence[Probe], runs: int, cache: Cache) -> Reals:

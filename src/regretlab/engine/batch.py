@@ -1,6 +1,6 @@
 """Drives the loop through a batch of runs, in calls short enough to be interrupted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -20,9 +20,7 @@ from regretlab.lanes.primitives import WIDTH
 from regretlab.lanes.tile import Tile, adjust
 from regretlab.policies.schedules import Schedule
 from regretlab.run import Run
-
-# Told of each few steps that have been played, from any thread. It may raise, to stop the work.
-Progress = Callable[[int], object]
+from regretlab.threads import Progress
 
 _CALL_ARM_STEPS = 2**25  # about half a second of the slowest policies
 _CALL_STEPS = 2**16  # schedules are tabulated for each call

@@ -1,12 +1,12 @@
 """Plays a cell's runs in batches, on as many threads as allowed."""
 
-from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from contextlib import closing
 
-from regretlab.engine.batch import Batch, Progress, pieces
+from regretlab.engine.batch import Batch, pieces
 from regretlab.engine.cell import Cell
 from regretlab.engine.tally import Tally, merge
 from regretlab.engine.tallying import tally_of
+from regretlab.threads import Progress, in_threads
 
 
 def play_runs(
@@ -17,21 +17,9 @@ def play_runs(
     compiled: bool = True,
     progress: Progress = int,
 ) -> Tally:
-    stop = Event()
+    def play(numbers: range, progress: Progress) -> Tally:
+        return tally_of(Batch(cell, seed, numbers, compiled).play(progress))
 
-    def report(steps: int) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        progress(steps)
-
-    def play(numbers: range) -> Tally:
-        return tally_of(Batch(cell, seed, numbers, compiled).play(report))
-
-    batches = pieces(runs, cell.batch_runs)
-    if threads == 1 or not compiled or len(runs) <= cell.batch_runs:
-        return merge(map(play, batches))
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            return merge(pool.map(play, batches))
-        finally:
-            stop.set()  # after Ctrl-C or an error, the other threads give up too
+    batches = list(pieces(runs, cell.batch_runs))
+    with closing(in_threads(play, batches, threads if compiled else 1, progress)) as tallies:
+        return merge(tallies)

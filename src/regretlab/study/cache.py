@@ -3,25 +3,21 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regretlab.files import replacing
+from regretlab.threads import Progress, in_threads
 
 Arrays = dict[str, NDArray[Any]]
-Progress = Callable[[int], object]  # told of the steps played; it may raise, to stop the work
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 RECORD = "shards.json"  # beside the tables or verdicts that rest on them
 _HEADER_START = 10  # in a .npy file
 
@@ -80,7 +76,7 @@ class Cache:
         def fill(entry: Entry, progress: Progress) -> None:
             entry.fill(-(-self.threads // len(missing)), progress)
 
-        in_threads(fill, missing, self.threads, self.progress)
+        list(in_threads(fill, missing, self.threads, self.progress))
 
     def replace(self, damaged: Entry) -> Arrays:
         return damaged.fill(self.threads, self.progress)
@@ -111,25 +107,3 @@ def read_record(folder: Path) -> dict[str, Any]:
         return {key: record[key] for key in ("settings", "code", "shards")}
     except (OSError, ValueError, KeyError, TypeError):
         return {}
-
-
-def in_threads(
-    work: Callable[[_Item, Progress], _Result],
-    items: Sequence[_Item],
-    threads: int,
-    progress: Progress,
-) -> list[_Result]:
-    if threads == 1 or len(items) <= 1:
-        return [work(item, progress) for item in items]
-    stop = Event()
-
-    def report(steps: int) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        progress(steps)
-
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            return list(pool.map(lambda item: work(item, report), items))
-        finally:
-            stop.set()  # after Ctrl-C or an error, the other threads give up too

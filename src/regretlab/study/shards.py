@@ -9,9 +9,10 @@ from regretlab.engine.simulation import play_runs
 from regretlab.engine.tally import Tally, merge
 from regretlab.errors import InputError
 from regretlab.sources import digest
-from regretlab.study.cache import Arrays, Cache, Entry, Progress, in_threads
+from regretlab.study.cache import Arrays, Cache, Entry
 from regretlab.study.pieces import pieces_of, shorter_shards
 from regretlab.study.plan import Shard
+from regretlab.threads import Progress, in_threads
 
 _PARTS = ("", "rest_")  # prefixes of the arrays' names
 
@@ -41,7 +42,8 @@ class _ShardFile(Entry):
         pieces = self._pieces
         kept = [] if afresh or len(pieces) == 1 else self._whole_pieces_so_far()
         done = first + sum(tally.runs for tally in kept)
-        tallies = kept + in_threads(play, [p for p in pieces if p.start >= done], threads, progress)
+        due = [piece for piece in pieces if piece.start >= done]
+        tallies = [*kept, *in_threads(play, due, threads, progress)]
         if len(pieces) > 1 and pieces[-1].stop > stop:
             parts = [merge(tallies[:-1]), tallies[-1]]
         else:

@@ -18,8 +18,9 @@ from regretlab.analysis.traces import first_runs
 from regretlab.api import cores
 from regretlab.audit.auditing import VERDICTS, verdicts_code, write_verdicts
 from regretlab.report.latex import write_summary
-from regretlab.study.cache import Arrays, Cache, Entry, Progress, in_threads, read_record
+from regretlab.study.cache import Arrays, Cache, Entry, read_record
 from regretlab.study.plan import RESULTS, Experiment, Plan
+from regretlab.threads import Progress, in_threads
 
 _MOST_FAULTS_SHOWN = 10
 

@@ -1,0 +1,59 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support import A
+
+import regretlab
+from regretlab.engine import compiler
+from regretlab.lanes.arguments import ArrayKind
+from regretlab.lanes.native import objects
+
+
+def dot(x, y):
+    total = 0
+    for i in range(len(x)):
+        total += x[i] * y[i, 1]
+    return total
+
+
+@pytest.fixture
+def answer(tmp_path, monkeypatch):
+    """Calls `dot` as a new process would, and counts how often it had to be compiled."""
+    monkeypatch.setenv("REGRETLAB_CACHE", str(tmp_path / "cache"))
+    compile_, times = objects.object_code, []
+    monkeypatch.setattr(objects, "object_code", lambda *a: times.append(1) or compile_(*a))
+
+    def call():
+        monkeypatch.setattr(compiler, "_linked", {})
+        function = compiler.compiled(dot, (ArrayKind("int64", 1), ArrayKind("int64", 2)))
+        return function(np.arange(3), np.arange(6).reshape(3, 2)), len(times)
+
+    return call
+
+
+def test_damaged_machine_code_is_compiled_again_and_never_run(answer, tmp_path):
+    assert answer() == answer() == (13, 1)
+    (file,) = (tmp_path / "cache").iterdir()
+    sound = file.read_bytes()
+    flipped = sound[:100] + bytes([sound[100] ^ 1]) + sound[101:]
+    for times, damaged in enumerate([b"", sound[:-1], flipped, bytes(len(sound))], start=2):
+        file.write_bytes(damaged)
+        assert answer() == answer() == (13, times)
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(answer, tmp_path):
+    (tmp_path / "cache").write_text("a file, which even root cannot use as a folder")
+    assert [answer(), answer()] == [(13, 1), (13, 2)]
+
+
+def test_cached_code_runs_without_numba():
+    expected = regretlab.simulate(A, {"name": "ucb1"}, 50, 20).runs.regret.sum()
+    script = (
+        f"import sys, regretlab; result = regretlab.simulate({A}, dict(name='ucb1'), 50, 20);"
+        "print(result.runs.regret.sum(), 'numba' in sys.modules)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", script], env=os.environ, text=True)
+    assert said.split() == [str(expected), "False"]
