@@ -151,7 +151,7 @@ class Session:
 
     def _forecast(self, study_folder: Path) -> None:
         if self.workflow.scheduler:  # or else the jobs could not be laid out
-            with chdir(study_folder), self.job():
+            with ending_at_ctrl_c(), chdir(study_folder), self.job():
                 print(self.workload.forecast())
 
 
