@@ -9,16 +9,13 @@ from tqdm.contrib import DummyTqdmFile
 
 from regretlab import plugins
 from regretlab.audit.auditing import print_audit
-from regretlab.files import remove_abandoned_drafts
 from regretlab.progress import progress_bar
-from regretlab.study.plan import RESULTS
 from regretlab.workflow.costs import audit_work, total_steps
 
 
 def audit(file: Path, only: str | None) -> None:
     plugins.load_all()
     steps = total_steps(audit_work(file, only))
-    remove_abandoned_drafts(RESULTS)
     above_the_bar: Any = DummyTqdmFile(sys.stdout)
     with progress_bar(steps) as progress, redirect_stdout(above_the_bar):
         print_audit(file, only, progress)

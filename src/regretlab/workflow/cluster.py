@@ -52,10 +52,8 @@ def cancel_jobs(workflow: Any) -> None:
 def failure(workflow: Any) -> str:
     if FAILURE.exists():
         return FAILURE.read_text(encoding="utf-8")
-    jobs = ", ".join(
-        sorted(" ".join([job.name, *job.wildcards]) for job in workflow.scheduler.failed)
-    )
-    return f"error: these jobs failed: {jobs}; SLURM's logs are in .snakemake/slurm_logs"
+    jobs = sorted(" ".join([job.name, *job.wildcards]) for job in workflow.scheduler.failed)
+    return f"error: failed jobs: {', '.join(jobs)}; SLURM's logs are in .snakemake/slurm_logs"
 
 
 def requests(workload: Workload, rule: str) -> dict[str, Callable[..., int]]:

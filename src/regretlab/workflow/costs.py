@@ -23,7 +23,7 @@ class Work(NamedTuple):
 
 
 def rough_seconds(plan: Plan, shard: Shard) -> float:
-    """Right within a factor of ten, and free: enough to tell a tiny shard from a large one."""
+    """Coarse, and free: enough to tell a tiny shard from a large one."""
     return _SHARD_SECONDS + shard_steps(plan, shard) * (plan.cells[shard.cell].arms + 4) * 1e-9
 
 
