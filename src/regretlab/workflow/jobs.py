@@ -9,7 +9,7 @@ from regretlab.workflow.session import Session
 
 
 def simulate(session: Session, wildcards: Any, receipt: str) -> None:
-    with session.job("simulate", wildcards.bundle) as progress:
+    with session.job("simulate", wildcards.bundle) as progress, session.core:
         for shard in session.workload.bundles.shards[wildcards.bundle]:
             if not Path(shard.path).exists():  # an audit or an earlier attempt may have made it
                 cell = cell_of(session.plan.cells[shard.cell])

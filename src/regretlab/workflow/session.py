@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock, Semaphore, Thread
 from typing import Any, NamedTuple
 
 from regretlab import plugins
@@ -67,6 +67,8 @@ class Session:
                 self.workload = cluster.take_over(workflow)
         self.plan = self.workload.plan
         self.study = Study(self.plan)
+        # With --cores above the machine's, more shards at once would only cost memory.
+        self.core = Semaphore(self.workload.cores)
 
     def start(self) -> None:
         """Before any job, and so in time to find a mistake in a plug-in."""
