@@ -22,6 +22,7 @@ from regretlab.files import replacing
 from regretlab.fingerprints import fingerprint
 from regretlab.lanes.primitives import Reals
 from regretlab.sources import code_digest, digest
+from regretlab.spreadsheets import inert
 from regretlab.study.cache import Cache
 from regretlab.study.plan import Experiment, PlannedCell
 from regretlab.study.shards import fetch_shards
@@ -70,9 +71,8 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
         if draft.suffix == ".parquet":
             table.to_parquet(draft, index=False)
         else:
-            # The byte-order mark tells Excel that this is UTF-8; the apostrophe, that it is text.
-            inert = table.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
-            inert.to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\n")
+            # Not `write_csv`, which quotes all text and spells True in lower case.
+            inert(table).to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\n")
 
 
 class _Writer:

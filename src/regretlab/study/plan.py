@@ -81,10 +81,6 @@ class Experiment:
         return self.runs * len(self.seeds)
 
     @property
-    def axis(self) -> str:
-        return ", ".join(dict.fromkeys(cell.axis for cell in self.cells if cell.axis))
-
-    @property
     def needed_shards(self) -> list[Shard]:
         """All that are known beforehand: a tuned policy's and later rounds' are not."""
         fixed = [self.shards(cell) for cell in self.cells if not cell.candidates]
