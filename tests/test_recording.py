@@ -9,6 +9,7 @@ from support import TESTBED, A, B, greedy
 import regretlab
 from regretlab.analysis.columns import QUANTILES
 from regretlab.engine.cell import Cell
+from regretlab.engine.probes import Probe, probe_runs
 from regretlab.lanes.primitives import where
 from regretlab.policies.base import IndexPolicy, Policy
 
@@ -110,3 +111,16 @@ def test_a_policy_that_breaks_the_rules_stops_the_cell(problem):
     for arm in range(3):
         with pytest.raises(regretlab.SimulationError, match="NaN score at step 7 of run 0"):
             regretlab.simulate(problem, NotANumber(arm=arm), 10, 20)
+
+
+class Spoilt(regretlab.RewardFamily):
+    def reward(self, arm, mean, noise):
+        return math.nan
+
+
+def test_a_trace_and_an_audits_probe_notice_a_nan_reward():
+    asked = {"problem": Spoilt(means=[0, 1]), "policy": {"name": "uniform"}, "horizon": 9}
+    with pytest.raises(regretlab.SimulationError, match="paid NaN or ∞ in run 2"):
+        regretlab.trace(**asked, run=2, last=4)
+    with pytest.raises(regretlab.SimulationError, match="paid NaN or ∞ in run 0"):
+        probe_runs(Cell(**asked), 0, range(5), [Probe("reward", 1, 4)])

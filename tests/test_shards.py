@@ -17,8 +17,9 @@ from regretlab.engine.cell import Cell
 from regretlab.study.pieces import pieces_of
 from regretlab.study.plan import Shard
 from regretlab.study.shards import _ShardFile
+from regretlab.workflow.cleaning import clean
 from regretlab.workflow.planning import make_plan
-from regretlab.workflow.upkeep import clean, verify
+from regretlab.workflow.verifying import verify
 
 HORIZON, TABLES, CACHE = 20, Path("results/mine"), Path("results/cache")
 TUNED = {"policies": [greedy() | {"tune": {"epsilon": [0.1, 0.9]}}], "tuning_seeds": [9]}

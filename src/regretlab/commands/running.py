@@ -1,6 +1,7 @@
 """`regretlab run`: the checkout's workflow, in the study's folder."""
 
 import io
+import re
 import sys
 from contextlib import redirect_stderr
 from importlib.util import find_spec
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from regretlab.errors import InputError, suggest
 from regretlab.project import PROJECT
-from regretlab.study.plan import Plan
+from regretlab.study.plan import FORMATS, Plan
 from regretlab.workflow.session import hush_snakemake, open_study
 
 
@@ -44,6 +45,13 @@ def _outcome(plan: Plan, target: str) -> str:
     known |= {f"audit_{name}": f"results/audit/{name}/verdicts.html" for name in plan.audits}
     if target not in known and "/" not in target:
         raise InputError(f"there is no target {target!r}; {suggest(target, known)}")
+    if figure := re.fullmatch(r"results/([^/]+)/figures/([^/]+)", target):
+        name, file = figure.groups()
+        if name not in plan.experiments:
+            raise InputError(f"there is no experiment {name!r}; {suggest(name, plan.experiments)}")
+        files = [f"{f}.{kind}" for f in plan.experiments[name].possible_figures for kind in FORMATS]
+        if file not in files:
+            raise InputError(f"{name} has no figure {file!r}; {suggest(file, files)}")
     return known.get(target, target)
 
 

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from regretlab.progress import progress_bar
-from regretlab.workflow import upkeep
+from regretlab.workflow import cleaning, verifying
 from regretlab.workflow.costs import shard_steps
 from regretlab.workflow.folder import locked
 from regretlab.workflow.plan_cache import cached_plan
@@ -15,11 +15,11 @@ def verify(overrides: str, sample: int) -> bool:
         shards = [shard for each in plan.chapters("report") for shard in each.needed_shards]
         typical = fmean(shard_steps(plan, shard) for shard in shards)
         with progress_bar(round(typical * min(sample, len(shards)))) as progress:
-            verification = upkeep.verify(plan, sample, progress)
+            verification = verifying.verify(plan, sample, progress)
     print(verification)
     return verification.ok
 
 
 def clean(overrides: str, dry_run: bool) -> None:
     with locked():
-        print(upkeep.clean(cached_plan(overrides), dry_run))
+        print(cleaning.clean(cached_plan(overrides), dry_run))

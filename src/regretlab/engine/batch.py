@@ -61,14 +61,8 @@ class Batch:
         for runs in pieces(range(len(self.numbers)), max(tiles, 1) * self.tile_runs):
             self.advance(runs, range(1, horizon + 1), progress)
         record = self.record.of_first(len(self.numbers))
-        self._report_faults(*record.finals[len(FINALS) :])
-        for i in np.flatnonzero(~np.isfinite(record.finals[FINALS.index("reward")]))[:1]:
-            run = f"run {self.numbers[i]}, seed {self.seed}"
-            raise SimulationError(f"{self.cell.problem.title} paid NaN or ∞ in {run}")
-        if (record.pulls.sum(axis=0) != horizon).any():
-            raise SimulationError(
-                f"{self.cell.policy.title} changed run.pulls, which it may only read"
-            )
+        rewards = record.finals[FINALS.index("reward")]
+        self._report_faults(*record.finals[len(FINALS) :], rewards, record.pulls, horizon)
         return record
 
     def advance(self, runs: range, steps: range, progress: Progress = int) -> None:
@@ -98,11 +92,15 @@ class Batch:
                 loop(*arguments)
             progress(len(runs) * len(some))
 
-    def report_faults_so_far(self) -> None:
+    def report_faults_so_far(self, played: int) -> None:
         """For a caller that pauses a single tile, and so may never finish the record."""
-        self._report_faults(*(self.cast.runs.all_runs(name)[0] for name in FAULT))
+        steps, arms, totals, pulls = (
+            self.cast.runs.all_runs(name)[:, : len(self.numbers)]
+            for name in (*FAULT, "total", "pulls")
+        )
+        self._report_faults(steps[0], arms[0], totals.sum(axis=0), pulls, played)
 
-    def _report_faults(self, steps: Any, arms: Any) -> None:
+    def _report_faults(self, steps: Any, arms: Any, rewards: Any, pulls: Any, played: int) -> None:
         for i in np.flatnonzero(steps)[:1]:
             chose = "met a NaN score" if np.isnan(arms[i]) else f"chose arm {arms[i]:g}"
             when = f"at step {steps[i]:.0f} of run {self.numbers[i]}, seed {self.seed}"
@@ -110,6 +108,12 @@ class Batch:
                 f"{self.cell.policy.title} {chose} {when}, on {self.cell.problem.title} "
                 f"(arms 0 to {self.arms - 1})"
             )
+        for i in np.flatnonzero(~np.isfinite(rewards))[:1]:
+            run = f"run {self.numbers[i]}, seed {self.seed}"
+            raise SimulationError(f"{self.cell.problem.title} paid NaN or ∞ in {run}")
+        if (pulls.sum(axis=0) != played).any():
+            title = self.cell.policy.title
+            raise SimulationError(f"{title} changed run.pulls, which it may only read")
 
     @property
     def _tile_cost(self) -> int:

@@ -47,7 +47,7 @@ def probe_runs(cell: Cell, seed: int, runs: range, probes: Sequence[Probe]) -> R
             for i, weight in looks[played := step]:
                 reading = _read(batch, probes[i], step)[: len(some)]
                 values[i, some.start - runs.start :][: len(some)] += weight * reading
-        batch.report_faults_so_far()
+        batch.report_faults_so_far(played)
     steps = [1 if "regret" in probe.metric else probe.last - probe.first + 1 for probe in probes]
     return values / np.array(steps, np.float64)[:, None]
 

@@ -25,7 +25,7 @@ def trace_run(
         batch.advance(range(1), range(t, t + 1))
         for name, values in live.items():
             seen[name][row] = values
-    batch.report_faults_so_far()
+    batch.report_faults_so_far(steps[-1])
     exploring, arm, reward, mean, best, regret = (seen[name][:, 0] for name in _WATCHED[:-1])
     return {
         "t": np.array(steps),

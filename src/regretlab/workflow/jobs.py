@@ -23,7 +23,7 @@ def tabulate(session: Session, wildcards: Any, threads: int) -> None:
         RESULTS / wildcards.experiment,
     )
     with session.job("tables", experiment.name) as progress:
-        _remove_offspring(folder)
+        _remove_figures(folder)
         load("analysis.tables").write_tables(experiment, folder, session.threads(threads), progress)
 
 
@@ -61,9 +61,8 @@ def audit(session: Session, wildcards: Any, threads: int) -> None:
         load("audit.auditing").run_audit(file, session.threads(threads), progress)
 
 
-def _remove_offspring(folder: Path) -> None:
-    """What nobody asks for again must not outlive the tables that it was made from."""
-    (folder / "summary.tex").unlink(missing_ok=True)
+def _remove_figures(folder: Path) -> None:
+    """Those that nobody asks for again must not outlive the tables that they were drawn from."""
     for figure in FIGURES:
         for suffix in FORMATS:
             (folder / "figures" / f"{figure}.{suffix}").unlink(missing_ok=True)
