@@ -61,8 +61,8 @@ class Batch:
         for runs in pieces(range(len(self.numbers)), max(tiles, 1) * self.tile_runs):
             self.advance(runs, range(1, horizon + 1), progress)
         record = self.record.of_first(len(self.numbers))
-        rewards = record.finals[FINALS.index("reward")]
-        self._report_faults(*record.finals[len(FINALS) :], rewards, record.pulls, horizon)
+        rewards, (steps, arms) = record.finals[FINALS.index("reward")], record.finals[len(FINALS) :]
+        self._report_faults(steps, arms, rewards, record.pulls, horizon)
         return record
 
     def advance(self, runs: range, steps: range, progress: Progress = int) -> None:
