@@ -236,7 +236,7 @@ def test_a_sweep_applies_to_whatever_has_the_parameter(plan):
     mine = plan(MINE + "sweep: {epsilon: [0.1, 0.2], sd: [1, 2, 3]}").experiments["mine"]
     assert [cell.policy for cell in mine.cells] == ["ε = 0.1", "ε = 0.2", "UCB1"] * 3
     assert mine.cells[3].swept == {"sd": 2, "epsilon": 0.1}
-    assert mine.axis == "sd"
+    assert {cell.axis for cell in mine.cells} == {"sd"}
     assert len({cell.panel for cell in mine.cells}) == 1
 
 

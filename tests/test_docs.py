@@ -73,7 +73,7 @@ def test_the_first_study_runs_from_a_wheel(tmp_path):
 def terminal(tmp_path_factory):
     """In a checkout whose experiments and audits have the shipped names, and next to no size."""
     folder = tmp_path_factory.mktemp("manual")
-    for name in ("workflow", "profiles"):
+    for name in ("workflow", "profiles", "docs"):
         shutil.copytree(PROJECT / name, folder / name)
     shutil.copy(PROJECT / "Snakefile", folder)
     for group in ("problem", "policy", "schedule", "preset"):
