@@ -113,6 +113,25 @@ def test_the_two_root_finders_hold_at_the_extremes():
         assert_allclose(highest(p, n, t=t), expected, atol=5e-8, rtol=0)
 
 
+def test_a_beta_quantile_holds_under_any_prior_allowed():
+    shapes = [1e-6, 1e-3, 0.1, 1, 50, 1e9]
+    a, b = np.transpose([*itertools.product(shapes, repeat=2)])
+    quantile = Probe.of(lambda self, run: beta_quantile(self.x, self.y, log(run.t)).at(log(run.t)))
+    for t in (3, 10, 10**4, 10**9):
+        assert_allclose(quantile(a, b, t=t), [*map(partial(beta_root, 1 / t), a, b)], atol=1e-4)
+
+
+def test_kl_ucb_never_leaves_an_arm_that_always_pays_the_most():
+    noiseless = {"family": "uniform", "means": [0, 0.99, 1], "width": 0}
+    assert (regretlab.simulate(noiseless, {"name": "kl_ucb"}, 100, 20).runs.pulls_2 == 98).all()
+
+
+def test_explore_then_commit_favours_no_arm_when_it_has_heard_from_none():
+    policy = {"name": "explore_then_commit", "pulls": 1}
+    summary = regretlab.simulate(A | {"delay": 99}, policy, 10, 5000).summary
+    assert_agrees(summary["regret"], 10 * 0.2, summary["regret_se"])
+
+
 def softmax_rule(temperature):
     def rule(steps):
         before = steps.filter(like="estimate").shift(fill_value=0).to_numpy()

@@ -10,7 +10,7 @@ from regretlab.policies.schedules import Schedule, Steps
 from regretlab.run import Pull, Run
 
 _MOST_ITERATIONS, _MOST_TERMS = 64, 100_000
-_LN_2 = math.log(2)
+_LN_2, _NEARLY_ZERO = math.log(2), -1e-15
 
 
 class _NormalQuantile(Schedule):
@@ -60,17 +60,21 @@ def beta_quantile(a: float, b: float, level: float) -> Cubic:
     mean = a / (a + b)
     deviation = sqrt(mean * (1 - mean) / (a + b + 1))
     log_x = log(mean) - sqrt(2 * max(level - _LN_2, 0.0)) * 0.85 * deviation / mean
-    constant = log_gamma(a + b) - log_gamma(a + 1) - log_gamma(b)
+    log_x = min(log_x, _NEARLY_ZERO)
+    log_beta = log_gamma(a) + log_gamma(b) - log_gamma(a + b)
     for _ in range(_MOST_ITERATIONS):
         x = exp(log_x)
-        fraction = _continued_fraction(a, b, x)
-        reached = -(constant + a * log_x + b * log(1 - x) + log(fraction))
-        slope = (x - 1) * fraction / a  # of ln x against the level
+        log_kernel = a * log_x + b * log(1 - x) - log_beta
+        ratio = _cdf_over_kernel(a, b, x, log_kernel)
+        reached, slope = -(log_kernel + log(ratio)), (x - 1) * ratio  # that of ln x in the level
         far = abs(reached - level) > NEAR_ENOUGH * level
-        if not some(far):
+        moving = far & ((log_x < _NEARLY_ZERO) | (reached < level))
+        if not some(moving):
             break
         step = fma(level - reached, slope, log_x)
-        log_x = where(far, min(step, min(log_x / 4, -1e-15)), log_x)
+        log_x = where(moving, min(step, min(log_x / 4, _NEARLY_ZERO)), log_x)
+    # With a tiny b, the quantile can lie closer to 1 than any number does.
+    reached, slope = where(far, level, reached), where(far, 0.0, slope)
     # The further derivatives of ln x follow from those of ln(x·density) against ln x.
     odds = (b - 1) * x / (1 - x)
     growth = (a - odds) * slope
@@ -78,6 +82,16 @@ def beta_quantile(a: float, b: float, level: float) -> Cubic:
     third = -second * (1 + 2 * growth) + slope * slope * slope * odds / (1 - x)
     third += slope * (slope * slope + 3 * second)
     return Cubic(reached, x, x * slope, x * (slope * slope + second), x * third)
+
+
+def _cdf_over_kernel(a: float, b: float, x: float, log_kernel: float) -> float:
+    """The kernel is xᵃ(1 − x)ᵇ/B(a, b). The fraction converges fast only from the nearer end."""
+    upper = x * (a + b + 2) > a + 1
+    near, far = where(upper, b, a), where(upper, a, b)
+    ratio = _continued_fraction(near, far, where(upper, 1 - x, x)) / near
+    if not some(upper):
+        return ratio
+    return where(upper, max(exp(min(-log_kernel, 700.0)) - ratio, 1e-300), ratio)
 
 
 def _continued_fraction(a: float, b: float, x: float) -> float:

@@ -57,7 +57,9 @@ def highest_plausible_mean(mean: float, pulls: float, level: float) -> Cubic:
         if not some(far):
             break
         q = where(far, series.at(level), q)
-    return series
+    # An arm that has always paid the most is alone in reaching 1.
+    value = where(mean > p, 1.0, series.value)
+    return Cubic(series.centre, value, series.first, series.second, series.third)
 
 
 def _first_guess(p: float, budget: float) -> float:
