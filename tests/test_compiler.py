@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 
@@ -55,5 +54,24 @@ def test_cached_code_runs_without_numba():
         f"import sys, regretlab; result = regretlab.simulate({A}, dict(name='ucb1'), 50, 20);"
         "print(result.runs.regret.sum(), 'numba' in sys.modules)"
     )
-    said = subprocess.check_output([sys.executable, "-c", script], env=os.environ, text=True)
+    said = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert said.split() == [str(expected), "False"]
+
+
+def test_a_cached_plugin_finds_numbas_helpers_and_its_own_large_arrays():
+    script = f"""if True:
+        import math, numpy, regretlab
+        WEIGHTS = numpy.arange(300_000.0)[::-1]
+
+        class Calls(regretlab.Policy):
+            def choose(self, run):
+                return math.gamma(run.t) == 2
+
+        class Reads(regretlab.Policy):
+            def choose(self, run):
+                return WEIGHTS[run.t] < 299_996
+
+        print(*(regretlab.simulate({A}, kind(), 5, 1).runs.pulls_1[0] for kind in (Calls, Reads)))
+    """
+    for _ in range(2):
+        assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1 2\n"

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from threading import Event, RLock
 from typing import TypeVar
 
 # Told of each few steps that have been played, from any thread. It may raise, to stop the work.
 Progress = Callable[[int], object]
+IMPORTING = RLock()  # large packages do not survive being imported by two threads at once
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 

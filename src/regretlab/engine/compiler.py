@@ -11,7 +11,6 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
@@ -27,6 +26,7 @@ from regretlab.lanes.layout import Layout, layout_of
 from regretlab.lanes.primitives import WIDTH
 from regretlab.run import Run
 from regretlab.sources import code_digest, digest
+from regretlab.threads import IMPORTING
 
 _SEAL_BYTES = 32
 _CODE = code_digest("regretlab.engine.simulation")  # now, as the files may be edited later
@@ -78,17 +78,20 @@ def _machine_code(function: Callable[..., Any], kinds: tuple[Kind, ...], owner: 
         stored = file.read_bytes()
         if stored[:_SEAL_BYTES] == _seal(name, stored[_SEAL_BYTES:]):
             if not is_built_in(owner):  # a plug-in may call numba's helpers, such as math.gamma
-                import_module("numba.core.registry").cpu_target.target_context.refresh()
+                _numba()
             return stored[_SEAL_BYTES:]
-
-    from regretlab.lanes.native.objects import object_code
-
-    code, portable = object_code(function, kinds, owner)
+    code, portable = _numba().object_code(function, kinds, owner)
     if portable:
         # A folder that is full or read-only costs only the time to compile again.
         with suppress(OSError), replacing(file) as draft:
             draft.write_bytes(_seal(name, code) + code)
-    return code
+    return bytes(code)
+
+
+def _numba() -> Any:
+    with IMPORTING:
+        from regretlab.lanes.native import objects
+    return objects
 
 
 def _seal(name: str, code: bytes) -> bytes:

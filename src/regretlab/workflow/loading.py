@@ -2,18 +2,15 @@
 
 from functools import cache
 from importlib import import_module
-from threading import Lock
 from typing import Any
 
 from regretlab.study.plan import PlannedCell
-
-_importing = Lock()
+from regretlab.threads import IMPORTING
 
 
 @cache
 def load(module: str) -> Any:
-    """One thread at a time: large packages do not survive a race."""
-    with _importing:
+    with IMPORTING:
         return import_module(f"regretlab.{module}")
 
 

@@ -18,6 +18,8 @@ from regretlab.lanes.native.blocks import TileType
 from regretlab.lanes.native.functions import Unlinked, forget_lowered_functions, lowered
 from regretlab.lanes.native.vectors import F64, I64
 
+cpu_target.target_context.refresh()  # it imports much, and offers its helpers to the linker
+
 
 class ObjectCode(NamedTuple):
     code: bytes
