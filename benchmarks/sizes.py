@@ -19,7 +19,7 @@ import regretlab
 from regretlab.engine.cell import Cell
 from regretlab.engine.simulation import play_runs
 
-SECONDS = 0.25
+SECONDS = 0.5
 ARMS, SHAPES = (2, 10, 100, 1000), {"long": (10, 10**7), "short": (10**6, 100)}
 SETTINGS = {
     "epsilon_greedy": {"schedule": {"name": "constant", "epsilon": 0.1}},
