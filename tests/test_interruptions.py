@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -11,6 +12,7 @@ from studies import REGRETLAB, greedy, tables, write_study
 from support import STAND_INS
 
 from regretlab.analysis.tables import write_tables
+from regretlab.files import remove_abandoned_drafts, replacing
 from regretlab.workflow.planning import make_plan
 
 SUMMARY = "results/only/summary.csv"
@@ -120,3 +122,13 @@ def test_jobs_on_a_cluster_have_the_plugins_and_ask_for_what_they_need(with_plug
     assert requests == ["simulate 6 801", "tables 6 801"]
     assert "strays" in (with_plugin / SUMMARY).read_text(encoding="utf-8")
     assert not (with_plugin / "expanded").exists()
+
+
+def test_the_draft_of_a_dead_process_goes_even_before_it_is_reaped(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", ""]) as dead:
+        os.waitid(os.P_PID, dead.pid, os.WEXITED | os.WNOWAIT)
+        (tmp_path / f".draft-{dead.pid}-{'0' * 32}.csv").touch()
+        with replacing(tmp_path / "table.csv") as live:
+            live.touch()
+            remove_abandoned_drafts(tmp_path)
+            assert list(tmp_path.iterdir()) == [live]

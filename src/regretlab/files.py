@@ -25,9 +25,17 @@ def replacing(path: str | Path) -> Iterator[Path]:
 
 def remove_abandoned_drafts(folder: Path) -> None:
     """Those of processes that were killed before they could tidy up."""
-    import psutil
-
     for parent, _, names in os.walk(folder):
         for name in names:
-            if (draft := _DRAFT.match(name)) and not psutil.pid_exists(int(draft[1])):
+            if (draft := _DRAFT.match(name)) and not _is_running(int(draft[1])):
                 Path(parent, name).unlink(missing_ok=True)
+
+
+def _is_running(pid: int) -> bool:
+    """A worker that died with its parent keeps its number until the system gets round to it."""
+    import psutil
+
+    try:
+        return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
+    except psutil.Error:
+        return bool(psutil.pid_exists(pid))
