@@ -253,6 +253,19 @@ def test_verify_says_when_a_study_is_unfinished_or_out_of_date():
     assert ".npz: is missing" in str(verify(planned("runs=60")))
 
 
+def test_verify_does_not_blame_the_simulator_for_shards_that_it_cannot_read():
+    build(plan := planned("seeds=[0,1,2]"))
+    for file in shards():
+        file.write_bytes(b"")
+    assert all("is damaged" in fault for fault in verify(plan).faults)
+    shutil.rmtree("results/cache")
+    (fault,) = verify(plan).faults
+    assert ".npz: is missing" in fault
+    next(Path("results").glob("*/shards.json")).unlink()
+    (fault,) = verify(plan).faults
+    assert "was built by an earlier version" in fault
+
+
 def test_clean_removes_what_nothing_uses_and_no_file_of_the_users():
     build(planned(policies=[greedy(0.1), greedy(0.7)], runs=40))
     old = shards()

@@ -64,6 +64,7 @@ class _ReadOnlyCache(Cache):
     unusable: set[str] = field(default_factory=set)
 
     def supply(self, missing: Sequence[Entry]) -> None:
+        self.unusable |= {entry.path for entry in missing}
         for entry in missing:
             self.replace(entry)
 
@@ -116,6 +117,8 @@ def _faults(result: _Result, cache: Cache) -> list[str]:
         try:
             result.build(Path(scratch), cache)
         except _UnusableShard as error:
+            if not record:
+                return [f"{folder}: was built by an earlier version; run the study again"]
             remedy = f"delete {folder} and run the study again"
             return [f"{error}, so {folder} cannot be checked; {remedy}"]
         faults = [
@@ -155,8 +158,9 @@ def _difference_in_values(kept: Path, rebuilt: Path) -> str | None:
 
 
 def _recompute(entry: Entry, progress: Progress) -> str | None:
-    kept = entry.load()
-    if kept and entry.seal(kept) == entry.seal(entry.simulate(1, progress, afresh=True)):
+    if not (kept := entry.load()):  # one that lay behind another damaged one
+        return f"{entry.path}: is damaged or altered"
+    if entry.seal(kept) == entry.seal(entry.simulate(1, progress, afresh=True)):
         return None
     remedy = f"delete {RESULTS} and run the study again"
     return f"{entry.path}: differs from what the simulator gives; {remedy}"
