@@ -112,7 +112,7 @@ def test_pieces_cover_a_shard_and_do_not_depend_on_its_end():
         assert few == many[: len(few)]
         assert [piece.start for piece in few] == [first, *(piece.stop for piece in few[:-1])]
         assert first + short - 1 in few[-1]
-        assert len(few[-1]) <= max(1000, short / 4)
+        assert len(few[-1]) <= min(batch, max(1000, (first + short) / 4))
 
 
 def alter(file):

@@ -63,9 +63,9 @@ class Cell(Settings):
 
     @property
     def shard_runs(self) -> int:
-        """Runs in one cached file: seconds of work, and at most a few dozen megabytes."""
+        """Runs in one cached file: at most seconds of work, and a few megabytes."""
         arms = self.problem.arm_count
-        runs = min(2**28 // self.horizon, 2**32 // (self.horizon * arms), 2**23 // arms, 2**17)
+        runs = min(2**28 // self.horizon, 2**32 // (self.horizon * arms), 2**21 // arms, 2**15)
         return max(1, runs // self.batch_runs) * self.batch_runs
 
 

@@ -10,7 +10,7 @@ from regretlab.engine.record import BIN_BITS, DROPPED_BITS
 from regretlab.lanes.primitives import Reals
 
 Histogram = tuple[NDArray[np.int32], NDArray[np.int64]]
-_HISTOGRAMS_AT_ONCE = 8
+_HISTOGRAMS_AT_ONCE = 4
 
 
 class Tally(NamedTuple):

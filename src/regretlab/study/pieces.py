@@ -13,11 +13,11 @@ _SHORTEST, _ROUND = 500, 1000  # so that the run counts which people choose fall
 
 def pieces_of(shard: Shard, batch_runs: int) -> list[range]:
     """Each in full, so the last may reach past the shard's end."""
-    pieces, done = [], 0
-    while shard.first + done < shard.stop:
+    pieces, done = [], shard.first
+    while done < shard.stop:
         size = _SHORTEST if done < _ROUND else max(1, done // 4 // _ROUND) * _ROUND
         size = min(size, batch_runs)
-        pieces.append(range(shard.first + done, shard.first + done + size))
+        pieces.append(range(done, done + size))
         done += size
     return pieces
 

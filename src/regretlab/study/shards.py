@@ -1,7 +1,9 @@
 """Simulated shards, which build on any shorter one that is cached."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from regretlab.engine.batch import Batch
 from regretlab.engine.cell import Cell
@@ -43,11 +45,9 @@ class _ShardFile(Entry):
         kept = [] if afresh or len(pieces) == 1 else self._whole_pieces_so_far()
         done = first + sum(tally.runs for tally in kept)
         due = [piece for piece in pieces if piece.start >= done]
-        tallies = [*kept, *in_threads(play, due, threads, progress)]
-        if len(pieces) > 1 and pieces[-1].stop > stop:
-            parts = [merge(tallies[:-1]), tallies[-1]]
-        else:
-            parts = [merge(tallies)]
+        unfinished = len(pieces) > 1 and pieces[-1].stop > stop
+        with closing(in_threads(play, due, threads, progress)) as played:
+            parts = [merge(chain(kept, islice(played, len(due) - unfinished))), *played]
         return {
             prefix + name: array
             for prefix, part in zip(_PARTS, parts, strict=False)
