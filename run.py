@@ -29,8 +29,11 @@ def install() -> None:
         venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt")
     subprocess.call([PROGRAMS / "python", "-m", "ensurepip"], stdout=subprocess.DEVNULL)
     pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--no-deps"]
+    pip += ["--no-compile"]  # it would use one core, and take in the libraries' own tests
     if subprocess.call([*pip, "--requirement", str(PINS), "--editable", str(PROJECT)]):
         sys.exit("error: pip could not install the environment; its message is above")
+    compile_all = ["-m", "compileall", "-qq", "-j0", "-x", r"[/\\]tests[/\\]", ENVIRONMENT]
+    subprocess.call([PROGRAMS / "python", *map(str, compile_all)], stderr=subprocess.DEVNULL)
     receipt.write_bytes(wanted)
 
 

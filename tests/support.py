@@ -1,5 +1,6 @@
 """Shorthands that many tests share."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,9 @@ def _stage(seed, blocks, probes, runs):
         probe.out = probe.compute(run)
 
 
+_compiled = cache(compiled_stage)  # which would digest the probe's code at each call
+
+
 class Probe:
     """Runs a function of lane code on arrays, an element to a run; it reads self.x and self.y."""
 
@@ -57,7 +61,7 @@ class Probe:
         rows = {name: probes._blocks[1:, i] for i, name in enumerate(probes.layout.values)}
         for name, values in inputs.items():
             rows[name][:] = np.resize(values, (blocks, WIDTH))
-        compiled_stage(_stage, probes.layout)(seed, blocks, probes, runs)
+        _compiled(_stage, probes.layout)(seed, blocks, probes, runs)
         return rows["out"].ravel()[: len(x)]
 
     def _one(self, probes, runs, seed, inputs, i):
