@@ -1,18 +1,20 @@
 """A progress bar with the time left, for work that turns out to be long."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 from time import monotonic
 from typing import Any
+
+from regretlab.threads import Progress
 
 _SILENT_SECONDS = 2.0
 _FORMAT = "{percentage:3.0f}%|{bar}| {remaining} left, {rate_fmt}"
 
 
 @contextmanager
-def progress_bar(total_steps: int) -> Iterator[Callable[[int], object]]:
+def progress_bar(total_steps: int) -> Iterator[Progress]:
     """Yield a callback for the steps just played, which any thread may call.
 
     The bar shows only on a terminal or in a notebook, and short work never even loads tqdm.

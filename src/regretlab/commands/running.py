@@ -47,9 +47,7 @@ def _outcome(plan: Plan, target: str) -> str:
         raise InputError(f"there is no target {target!r}; {suggest(target, known)}")
     if figure := re.fullmatch(r"results/([^/]+)/figures/([^/]+)", target):
         name, file = figure.groups()
-        if name not in plan.experiments:
-            raise InputError(f"there is no experiment {name!r}; {suggest(name, plan.experiments)}")
-        files = [f"{f}.{kind}" for f in plan.experiments[name].possible_figures for kind in FORMATS]
+        files = [f"{f}.{kind}" for f in plan.experiment(name).possible_figures for kind in FORMATS]
         if file not in files:
             raise InputError(f"{name} has no figure {file!r}; {suggest(file, files)}")
     return known.get(target, target)

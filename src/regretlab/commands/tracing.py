@@ -9,7 +9,7 @@ from regretlab.analysis.precision import runs_for
 from regretlab.analysis.tuning import final_regrets, tune, with_winners
 from regretlab.api import cores, trace
 from regretlab.engine.cell import Cell
-from regretlab.errors import InputError, suggest
+from regretlab.errors import InputError
 from regretlab.lanes.primitives import Reals
 from regretlab.limits import LARGEST_SEED
 from regretlab.progress import progress_bar
@@ -30,9 +30,7 @@ class Choice(NamedTuple):
 
 
 def print_trace(plan: Plan, name: str, choice: Choice, as_csv: bool) -> None:
-    if name not in plan.experiments:
-        raise InputError(f"there is no experiment {name!r}; {suggest(name, plan.experiments)}")
-    experiment = plan.experiments[name]
+    experiment = plan.experiment(name)
     if choice.cell is None and len(experiment.cells) > 1:
         print(f"Choose one of the cells of {name} with --cell NUMBER:")
         for number, each in enumerate(experiment.cells, 1):

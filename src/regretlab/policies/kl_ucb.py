@@ -1,3 +1,4 @@
+from regretlab.lanes.layout import per_arm
 from regretlab.lanes.maths import exp, log, rough_log
 from regretlab.lanes.primitives import fma, some, sqrt, where
 from regretlab.policies.assumptions import KnownLikelihood
@@ -16,18 +17,20 @@ class KLUCB(KnownLikelihood, Expanded):
     name = "kl_ucb"
     caption = "KL-UCB"
 
+    spread = per_arm()  # on Gaussian arms, sd/√n
+
     def prepare(self, run: Run) -> None:
         if not self.gaussian:
             self.rise_to(run, log(max(run.t - 1, 2)))  # before step 3 there is no choice to make
 
     def index(self, run: Run, arm: int) -> float:
         if self.gaussian:
-            return fma(sqrt(2 * log(run.t - 1)), self.first[arm], run.estimate[arm])
+            return fma(sqrt(2 * log(run.t - 1)), self.spread[arm], run.estimate[arm])
         return self.expanded_index(arm)
 
     def learn(self, run: Run, pull: Pull) -> None:
         if self.gaussian:
-            self.first[pull.arm] = self.sd[pull.arm] / sqrt(pull.pulls)
+            self.spread[pull.arm] = self.sd[pull.arm] / sqrt(pull.pulls)
         else:
             self.expand(run, pull.arm)
 

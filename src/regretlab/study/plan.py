@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from regretlab.errors import InputError, suggest
 from regretlab.sources import digest
 
 FIGURES = (
@@ -112,6 +113,12 @@ class Plan:
     plugin_bounds: list[str]  # a digest of each
     audits: dict[str, PlannedAudit]
     selected_audits: list[str]
+
+    def experiment(self, name: str) -> Experiment:
+        """By a name that the user typed."""
+        if name not in self.experiments:
+            raise InputError(f"there is no experiment {name!r}; {suggest(name, self.experiments)}")
+        return self.experiments[name]
 
     def audit_chapters(self, report: str) -> list[str]:
         return self.selected_audits if report == "report" else []

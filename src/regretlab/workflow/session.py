@@ -7,7 +7,7 @@ import os
 import shutil
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from regretlab.errors import EXPECTED, InputError, explain
 from regretlab.interrupts import ending_at_ctrl_c, first_at_ctrl_c
 from regretlab.progress import progress_bar
 from regretlab.study.plan import Plan
+from regretlab.threads import Progress
 from regretlab.workflow import cluster, folder
 from regretlab.workflow.loading import cell_of, load
 from regretlab.workflow.painters import Painters
@@ -54,7 +55,7 @@ class Session:
     def __init__(self, workflow: Any) -> None:
         self.workflow, self.painters = workflow, None
         self._bar, self._failing = ExitStack(), Lock()
-        self._advance: Callable[[int], object] = int
+        self._advance: Progress = int
         self._steps: dict[tuple[str, str], int] = {}  # of the jobs that have yet to finish
         with folder.stopping_at_faults():
             if workflow.is_main_process:
@@ -95,7 +96,7 @@ class Session:
             print(cluster.failure(self.workflow), file=sys.stderr)
 
     @contextmanager
-    def job(self, rule: str = "", name: str = "") -> Iterator[Callable[[int], object]]:
+    def job(self, rule: str = "", name: str = "") -> Iterator[Progress]:
         """Yield the job's callback for progress. A fault ends the whole run, with one message."""
         left, counting = self._steps.get((rule, name), 0), Lock()
 
