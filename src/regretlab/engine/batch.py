@@ -28,6 +28,7 @@ from regretlab.engine.replay import asks_again, replay_of
 from regretlab.engine.stages import problem_stage
 from regretlab.engine.ways import Way, Ways, address_of, compiled_tile, engine_layout
 from regretlab.lanes.arguments import kind_of
+from regretlab.lanes.layout import has_single_state
 from regretlab.lanes.primitives import WIDTH, Reals
 from regretlab.lanes.tile import Tile, state_size
 from regretlab.model.metrics.standard import REWARD, STANDARD
@@ -50,7 +51,7 @@ class Batch:
     Each part takes its fastest way, unless `compiled` is false or gives the ways.
     """
 
-    pool, recorded = NO_POOL, True
+    pool, recorded, traced = NO_POOL, True, False
 
     def __init__(
         self, cell: Cell, seed: int, runs: range | NDArray[np.int64], compiled: bool | Ways = True
@@ -71,6 +72,9 @@ class Batch:
         self.seconds = 0.0  # spent in the loop
 
         late, run = problem.is_late, Truth(cell.horizon, problem.moves, problem.context, self.arms)
+        # A narrowed policy reads its own, so those in doubles serve only whoever watches.
+        narrow = has_single_state(ways.policy.part)
+        run.keeps_estimates = self.traced or bool(cell.metrics) or not narrow
         truth = self._tile(run)
         seen = self._tile(run) if late else truth
         readings = self._tile(Readings(len(cell.all_metrics)))
@@ -311,4 +315,4 @@ def _reading_may_write(ways: Ways) -> bool:
 
 def _runs_that_fit_in_cache(arms: int, other_values: int, stops: bool) -> int:
     """Runs that stop leave a tile emptier and emptier, so it starts with more."""
-    return min(256 if arms <= 4 or stops else 64, 8192 // arms, 2**16 // other_values)
+    return min(256 if arms <= 4 or stops else 128, 8192 // arms, 2**16 // other_values)

@@ -12,6 +12,7 @@ from regretlab.engine.cell import Cell
 from regretlab.engine.inferring import inferred, mentions, widened
 from regretlab.engine.ways import Played, Way, Ways, compiled_tile
 from regretlab.lanes.draws import Draw
+from regretlab.lanes.layout import has_single_state
 from regretlab.lanes.tile import state_size
 from regretlab.lanes.uncompiled import CheckedDraw
 from regretlab.model.registry import Part
@@ -95,6 +96,10 @@ def _choose(cell: Cell, ways: Ways, rehearse: Rehearse) -> Ways:
         played = getattr(ways, role)
         if played.way is Way.VECTORISED and (reason := _obstacle(role, played, arms)):
             ways = ways._replace(**{role: Played(played.part, Way.COMPILED, reason)})
+    if has_single_state(ways.policy.part) and ways.policy.way is not Way.VECTORISED:
+        blamed = origin_of(type(_plugins(ways.policy.part)[0]))
+        cause = "largest_bonus asks for single precision, which only vectorised code can have"
+        raise Forbidden(f"{blamed}: {cause}; {ways.policy.reason or 'see its fastest_way'}")
     plain = [role for role in own if getattr(ways, role).way is not Way.VECTORISED]
     if not plain:
         if any(

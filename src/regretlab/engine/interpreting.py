@@ -26,7 +26,7 @@ from regretlab.support.origins import in_one_line, is_built_in, origin_of
 
 _CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64)  # it has no need of the further arguments
 _GLOBAL_GENERATORS = RLock()
-_PLAIN_NUMBERS = {int, float, np.int64, np.float64}
+_PLAIN_NUMBERS = {int, float, np.int64, np.float64, np.float32}
 _CONTEXT_REFUSAL = PLAYING.refusal("context")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from regretlab.lanes.layout import states_of
+from regretlab.lanes.layout import has_single_state, states_of
 from regretlab.lanes.tile import shape_of, shared_values, start_of
 from regretlab.lanes.uncompiled import entries
 from regretlab.model.participants import Participant
@@ -19,10 +19,7 @@ class _Declared:
     """A declared state keeps its type and its shape, whatever is assigned to it."""
 
     def __init__(self, name: str, dtype: type) -> None:
-        self._name, self._convert = (
-            name,
-            np.float64 if dtype is float else np.bool_ if dtype is bool else int,
-        )
+        self._name, self._convert = name, int if dtype is int else np.dtype(dtype).type
 
     def __set__(self, player: Any, value: Any) -> None:
         if isinstance(old := vars(player)[self._name], np.ndarray):
@@ -34,13 +31,16 @@ class _Declared:
 class Template:
     """Works out once what every run's object starts as."""
 
-    def __init__(self, part: Any, arms: int) -> None:
-        self._part, self._kind = part, _unfrozen(part.__class__, tuple(states_of(part)))
+    def __init__(self, part: Any, arms: int, single: bool = False) -> None:
+        single = single or has_single_state(part)
+        self._part, self._kind = part, _unfrozen(part.__class__, tuple(states_of(part)), single)
         self._fixed = dict(vars(part)) | {n: getattr(part, n) for n in worked_out(part.__class__)}
         self._held = {
             name: _templates(value, arms) for name, value in self._fixed.items() if _holds(value)
         }
-        self._held |= {name: Template(inner, arms) for name, inner in part.named_parts().items()}
+        self._held |= {
+            name: Template(inner, arms, single) for name, inner in part.named_parts().items()
+        }
         self._starts = {}
         for name, state in states_of(part).items():
             if state.scope == "shared":
@@ -49,10 +49,8 @@ class Template:
                 )
             else:
                 shape = shape_of(part, name, arms)
-                self._starts[name] = (
-                    np.broadcast_to(start_of(part, name, shape), shape or (1,)),
-                    shape,
-                )
+                start: Any = start_of(part, name, shape).astype(_kept_as(state.dtype, single))
+                self._starts[name] = np.broadcast_to(start, shape or (1,)), shape
         private = part.__pydantic_private__ or {}
         self._private = {
             k: v for k, v in private.items() if k not in Participant.__private_attributes__
@@ -147,7 +145,7 @@ def worked_out(kind: Any) -> tuple[str, ...]:
 
 
 @cache
-def _unfrozen(kind: type[Part], states: tuple[str, ...]) -> Any:
+def _unfrozen(kind: type[Part], states: tuple[str, ...], single: bool) -> Any:
     members = {
         "__setattr__": object.__setattr__,
         "__module__": kind.__module__,
@@ -159,8 +157,12 @@ def _unfrozen(kind: type[Part], states: tuple[str, ...]) -> Any:
     for name in worked_out(kind):
         setattr(player, name, None)  # so that the object's own value shows
     for name in states:
-        setattr(player, name, _Declared(name, getattr(kind, name).dtype))
+        setattr(player, name, _Declared(name, _kept_as(getattr(kind, name).dtype, single)))
     return player
+
+
+def _kept_as(dtype: type, single: bool) -> type:
+    return np.float32 if single and dtype is float else dtype
 
 
 def _restore(player: Any) -> None:

@@ -6,20 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretlab.engine.record import PIVOT, SQUARES, SUM, quantity_of
+from regretlab.lanes.layout import Layout
 from regretlab.lanes.primitives import WIDTH, Reals, block_sum, fma, get, lane_number, where
 from regretlab.lanes.tile import Tile
 from regretlab.model.run import Truth
 
 NUMBER, WEIGHT, FIRST_OFFSET = range(3)
+DOUBLES, SINGLES, IN_ONE_PIECE = range(3)  # the runs lie side by side, or each one's rows together
 _TILES = 8
+Singles = NDArray[np.float32]
 
 
 class Pool(NamedTuple):
     """A run adds offset + weight × (value − pivot) to the sums of the regret and its split."""
 
     tiles: tuple[Reals, ...]  # the memory of each, as [block, row and lane]
-    in_one_piece: NDArray[np.int64]  # for each of those: 1 if each run's rows lie together
+    forms: NDArray[np.int64]  # for each of those
     state: Reals  # [row of any tile, place]
+    singles: tuple[Singles, Singles]  # views of the one tile that is in singles, and of the state
     places: NDArray[np.int64]  # of each run that still plays, ascending; none without a pool
     runs: Reals  # [NUMBER | WEIGHT | an offset for the regret and for each of SPLIT, run]
     curve: Reals  # [step, PIVOT | SUM | SQUARES] of the regret
@@ -30,6 +34,7 @@ NO_POOL = Pool(
     (np.empty((0, 0)),) * _TILES,
     np.zeros(_TILES, np.int64),
     np.empty((0, 0)),
+    (np.empty((0, 0), np.float32),) * 2,
     np.empty(0, np.int64),
     np.empty((0, 0)),
     np.empty((0, 0)),
@@ -40,15 +45,22 @@ NO_POOL = Pool(
 def pool_of(tiles: list[Tile[Any]], places: int) -> Pool:
     """With room for the state of so many runs, but no sums."""
     rows = [each.blocks.shape[1] for each in tiles]
+    memory = [t.blocks.reshape(len(t.blocks), n * WIDTH) for t, n in zip(tiles, rows, strict=True)]
+    forms = [_form(each.layout) for each in tiles]
+    # Rows that lie a power of two apart would evict each other from the cache.
+    state = np.empty((sum(rows), places | 8))
+    narrow = memory[forms.index(SINGLES) if SINGLES in forms else 0]
     return NO_POOL._replace(
-        tiles=tuple(
-            t.blocks.reshape(len(t.blocks), n * WIDTH) for t, n in zip(tiles, rows, strict=True)
-        ),
-        in_one_piece=np.array([each.layout.addressing == "run" for each in tiles], np.int64),
-        # Rows that lie a power of two apart would evict each other from the cache.
-        state=np.empty((sum(rows), places | 8)),
+        tiles=tuple(memory),
+        forms=np.array(forms, np.int64),
+        state=state,
+        singles=(narrow.view(np.float32), state.view(np.float32)),
         places=np.arange(places),
     )
+
+
+def _form(layout: Layout) -> int:
+    return IN_ONE_PIECE if layout.addressing == "run" else SINGLES if layout.in_singles else DOUBLES
 
 
 def restore(pool: Pool, first: int, blocks: int, copies: int) -> None:
@@ -57,19 +69,15 @@ def restore(pool: Pool, first: int, blocks: int, copies: int) -> None:
         rows = tile.shape[1] // WIDTH
         for block in range(blocks):
             places = pool.places[first + block * WIDTH :]
-            if pool.in_one_piece[i]:
+            if pool.forms[i] == DOUBLES:
+                _restore_rows(tile, pool.state, block, earlier_rows, rows, places, copies)
+            elif pool.forms[i] == SINGLES:
+                narrow, state = pool.singles
+                _restore_rows(narrow, state, block, earlier_rows, rows, places, copies)
+            else:
                 for lane in range(WIDTH):
                     piece = _piece(pool, earlier_rows, rows, places[lane // copies])
                     _copy(pool.state.flat, piece, tile[block], lane * rows, rows)
-                continue
-            for row in range(rows):
-                saved = pool.state[earlier_rows + row]
-                if copies > 1:
-                    for lane in range(WIDTH):
-                        tile[block, row * WIDTH + lane] = saved[places[lane // copies]]
-                else:
-                    for lane in range(WIDTH):
-                        tile[block, row * WIDTH + lane] = saved[np.uint64(places[lane])]
         earlier_rows += rows
 
 
@@ -78,28 +86,51 @@ def save(pool: Pool, first: int, blocks: int, copies: int) -> None:
     earlier_rows = 0
     for i, tile in enumerate(pool.tiles):
         rows = tile.shape[1] // WIDTH
-        if pool.in_one_piece[i]:
+        if pool.forms[i] == DOUBLES:
+            _save_rows(tile, pool.state, blocks, earlier_rows, rows, first, copies)
+        elif pool.forms[i] == SINGLES:
+            narrow, state = pool.singles
+            _save_rows(narrow, state, blocks, earlier_rows, rows, first, copies)
+        else:
             for block in range(blocks):
                 for lane in range(WIDTH // copies):
                     piece = _piece(pool, earlier_rows, rows, first + block * WIDTH + lane)
                     _copy(tile[block], lane * rows, pool.state.flat, piece, rows)
-        else:
-            for row in range(rows):
-                for block in range(blocks):
-                    saved = pool.state[earlier_rows + row, first + block * WIDTH :]
-                    if copies > 1:
-                        saved[0] = tile[block, row * WIDTH]
-                    else:
-                        for lane in range(WIDTH):
-                            saved[lane] = tile[block, row * WIDTH + lane]
         earlier_rows += rows
 
 
+def _restore_rows(
+    tile: Any, state: Any, block: int, earlier_rows: int, rows: int, places: Any, copies: int
+) -> None:
+    for row in range(rows):
+        saved, start = state[earlier_rows + row], row * (8 * WIDTH // tile.itemsize)
+        if copies > 1:
+            for lane in range(WIDTH):
+                tile[block, start + lane] = saved[places[0]]
+        else:
+            for lane in range(WIDTH):
+                tile[block, start + lane] = saved[np.uint64(places[lane])]
+
+
+def _save_rows(
+    tile: Any, state: Any, blocks: int, earlier_rows: int, rows: int, first: int, copies: int
+) -> None:
+    for row in range(rows):
+        start = row * (8 * WIDTH // tile.itemsize)
+        for block in range(blocks):
+            saved = state[earlier_rows + row, first + block * WIDTH :]
+            if copies > 1:
+                saved[0] = tile[block, start]
+            else:
+                for lane in range(WIDTH):
+                    saved[lane] = tile[block, start + lane]
+
+
 def move_run(pool: Pool, source: int, target: int) -> None:
-    """From one place of the tiles to another."""
+    """From one place of the tiles to another. Runs that may stop are never in singles."""
     for i, tile in enumerate(pool.tiles):
         rows = tile.shape[1] // WIDTH
-        across, down = (rows, 1) if pool.in_one_piece[i] else (1, WIDTH)
+        across, down = (rows, 1) if pool.forms[i] == IN_ONE_PIECE else (1, WIDTH)
         start, to = source % WIDTH * across, target % WIDTH * across
         for row in range(rows):
             tile[target // WIDTH, to + row * down] = tile[source // WIDTH, start + row * down]

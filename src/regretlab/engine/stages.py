@@ -26,7 +26,9 @@ def policy_stage(phase: int, blocks: int, policies: Tile[Policy], runs: Tile[Tru
             total = run.total[arm] + reward
             run.total[arm] = total
             averaged = Pull(arm, reward, pulls, total, total / pulls, run.chance)
-            run.estimate[arm] = estimate = policy.revise(seen, averaged)
+            estimate = policy.revise(seen, averaged)
+            if run.keeps_estimates:
+                run.estimate[arm] = estimate
             policy.learn(seen, Pull(arm, reward, pulls, total, estimate, run.chance))
     elif phase == FINISH:
         for block in range(blocks):

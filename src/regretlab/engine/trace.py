@@ -12,6 +12,10 @@ from regretlab.support.errors import InputError
 _WATCHED = ("exploring", "arm", "reward", "arm_mean", "best_mean", "regret", "estimate")
 
 
+class _TracedBatch(Batch):
+    traced = True
+
+
 def trace_run(
     cell: Cell, seed: int, run: int, steps: range, compiled: bool = True
 ) -> dict[str, NDArray[Any]]:
@@ -19,7 +23,7 @@ def trace_run(
 
     The features are those of the pulled arm, and the line is that of a data file's row.
     """
-    batch = Batch(cell, seed, range(run, run + 1), compiled)
+    batch = _TracedBatch(cell, seed, range(run, run + 1), compiled)
     batch.advance(range(1), range(1, steps.start))
     if steps.start > 1 and batch.all_stopped:
         raise InputError(f"first: run {run} of seed {seed} has stopped before step {steps.start:,}")

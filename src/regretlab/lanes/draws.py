@@ -59,7 +59,7 @@ class Draw(NamedTuple):
 
     def below(self, count: float) -> float:
         """One of 0, 1, …, count − 1. It takes the lowest 32 bits, so `uniform` is independent."""
-        return floor(fma(_one_to_two(self.bits << 32), count, -count))
+        return floor(fma(_one_to_two(self.bits << 32), double(count), -double(count)))
 
     def normal(self) -> float:
         """N(0, 1) by Box and Muller, shaped in single precision."""
@@ -103,7 +103,7 @@ class Draw(NamedTuple):
 
     def heads(self, tosses: float) -> float:
         """Binomial(tosses, ½), for a whole number of tosses."""
-        unused = as_bits(INTEGERS + max(_FEW_TOSSES - tosses, 0.0)) & Bits(63)
+        unused = as_bits(INTEGERS + max(_FEW_TOSSES - double(tosses), 0.0)) & Bits(63)
         few = _count_ones((self.bits >> 1) >> unused)
         if not some(tosses > _FEW_TOSSES):
             return few

@@ -122,6 +122,7 @@ class Variable(NamedTuple):
     dimensions: int
     inferred: bool  # and so typed only by the values that it was seen to take
     broadcast: bool
+    single: bool  # or else in doubles
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,29 +156,46 @@ class Layout:
     def header_size(self) -> int:
         return FIRST_SETTING_SLOT + sum(map(len, self.slots.values()))
 
+    @property
+    def in_singles(self) -> bool:
+        return any(each.single for each in self.variables.values())
+
     def owners(self) -> Iterator[type]:
         yield self.owner
         for part in self.parts.values():
             yield from part.owners()
 
 
-def layout_of(owner: Any, arms: int | None = None, addressing: Addressing = "vector") -> Layout:
-    """Of an object whose `setting_types()` gives float, int or bool for each setting."""
+def layout_of(
+    owner: Any, arms: int | None = None, addressing: Addressing = "vector", single: bool = False
+) -> Layout:
+    """Of an object whose `setting_types()` gives float, int or bool for each setting.
+
+    If it sets `single_state`, vector code keeps its state and that of its parts in singles.
+    """
+    single = single or (has_single_state(owner) and addressing == "vector")
     states = tuple(
-        (name, s.scope, s.dtype, len(s.shape_for(owner, 1)), s.inferred, s.broadcast)
+        (
+            *(name, s.scope, s.dtype, len(s.shape_for(owner, 1))),
+            *(s.inferred, s.broadcast, single and s.scope != "shared"),
+        )
         for name, s in states_of(owner).items()
     )
     inner = parts_of(owner).items()
-    parts = tuple((name, layout_of(part, arms, addressing)) for name, part in inner)
+    parts = tuple((name, layout_of(part, arms, addressing, single)) for name, part in inner)
     return _layout(
         owner.__class__, states, parts, arms if (arms or 0) <= FEW_ARMS else None, addressing
     )
 
 
+def has_single_state(owner: Any) -> bool:
+    return getattr(type(owner), "single_state", False) is True
+
+
 @cache
 def _layout(
     owner: Any,
-    states: tuple[tuple[str, str, type, int, bool, bool], ...],
+    states: tuple[tuple[str, str, type, int, bool, bool, bool], ...],
     parts: tuple[tuple[str, Layout], ...],
     few_arms: int | None,
     addressing: Addressing,

@@ -6,6 +6,7 @@ from regretlab.lanes.primitives import (
     Bits,
     as_bits,
     as_real,
+    double,
     floor,
     fma,
     split_exponent,
@@ -55,7 +56,7 @@ def log(x: float) -> float:
 
 def exp(x: float) -> float:
     """eˣ = 2ᵏ·eʳ, with r near 0. Below e⁻⁷⁰⁸ it is 0, which spares the slow subnormal numbers."""
-    bounded = min(max(x, -708.0), 710.0)
+    bounded = min(max(double(x), -708.0), 710.0)
     k = floor(fma(bounded, 1 / _LN_2, 0.5))
     r = fma(k, -_LN_2_REMAINDER, fma(k, -_LN_2, bounded))
     half_power = as_real(as_bits(k + (INTEGERS + 1022)) << 52)

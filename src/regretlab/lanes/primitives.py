@@ -65,12 +65,17 @@ def fma(x: float, y: float, z: float) -> float:
 
 
 def single(x: float) -> float:
-    """In single precision, which is twice as fast, and serves to shape random draws."""
+    """In single precision, which is twice as fast. It lasts until it meets a per-run double."""
     return cast(float, np.float32(x))
 
 
 def double(x: float) -> float:
     return np.float64(x)
+
+
+def like(model: float, x: float) -> float:
+    """x in the precision of the model."""
+    return single(x) if isinstance(model, np.float32) else double(x)
 
 
 def low_word(bits: Bits) -> float:

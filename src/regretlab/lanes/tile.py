@@ -63,6 +63,8 @@ class Tile(Generic[Owner]):
             if addressing == "run":  # each type is stored as itself, where vectors are all doubles
                 own = self._blocks[0].reshape(WIDTH, rows)[:, self.rows[name]]
                 own.view(start.dtype)[:, : own.shape[1]] = start.ravel()
+            elif self.layout.in_singles:
+                self._blocks[0].view(np.float32)[self.rows[name], :WIDTH] = start.reshape(-1, 1)
             else:
                 self._blocks[0, self.rows[name]] = start.reshape(-1, 1)
         if hasattr(owner, "scheduled_settings"):

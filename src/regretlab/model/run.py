@@ -98,12 +98,12 @@ class Truth(Run):
     def __init__(
         self, horizon: int = 0, moving: bool = False, context: Context = NO_CONTEXT, arms: int = 1
     ) -> None:
-        self.t, self.horizon, self.moving = 0, horizon, moving
+        self.t, self.horizon, self.moving, self.keeps_estimates = 0, horizon, moving, True
         make_room(self, context, arms)
 
     @staticmethod
     def setting_types() -> dict[str, type]:
-        return Run.setting_types() | {"moving": bool}
+        return Run.setting_types() | {"moving": bool, "keeps_estimates": bool}
 
     def problem_draw(self, purpose: str, index: int = 0) -> Draw:
         return _draw(self, checksum(purpose), index)

@@ -21,6 +21,7 @@ from regretlab.lanes.native.vectors import (
     Lanes,
     OneSingle,
     llvm,
+    real_kind,
     teach,
 )
 from regretlab.lanes.primitives import WIDTH
@@ -32,7 +33,7 @@ _TRUTH_PAIRS = (Lanes, types.Boolean), (types.Boolean, Lanes)
 
 
 def _kind_of(given: tuple[types.Type, ...]) -> Lanes:
-    return BITS if BITS in given else SINGLE if SINGLE in given else REAL
+    return BITS if BITS in given else real_kind(given)
 
 
 def _binary(function: Any, emitters: dict[Lanes, Emit], result: Lanes | None = None) -> None:
@@ -42,7 +43,7 @@ def _binary(function: Any, emitters: dict[Lanes, Emit], result: Lanes | None = N
     def signature_for(*given: types.Type) -> Any:
         truths = all(kind == MASK or isinstance(kind, types.Boolean) for kind in given)
         kind = MASK if truths and MASK in emitters else _kind_of(given)
-        mixed = kind != REAL and REAL in given
+        mixed = kind == BITS and (REAL in given or SINGLE in given)
         return (result or kind)(kind, kind) if kind in emitters and not mixed else None
 
     def emit(builder: Builder, x: ir.Value, y: ir.Value) -> ir.Value:
@@ -81,7 +82,12 @@ _binary(min, {REAL: partial(_keep, "<")})
 _binary(max, {REAL: partial(_keep, ">")})
 teach(operator.neg, lambda x: _kind_of((x,))(_kind_of((x,))), Builder.fneg, (Lanes,))
 teach(operator.invert, lambda x: MASK(MASK), Builder.not_, (Lanes,))
-teach(abs, lambda x: REAL(REAL), lambda builder, x: llvm(builder, "fabs", x), (Lanes,))
+teach(
+    abs,
+    lambda x: real_kind((x,))(real_kind((x,))),
+    lambda builder, x: llvm(builder, "fabs", x),
+    (Lanes,),
+)
 
 
 def _on_singles(function: Any, emit: Emit, result: types.Type = ONE_SINGLE) -> None:
@@ -100,14 +106,18 @@ for _name, _symbol in _COMPARISONS.items():
 _on_singles(max, partial(_keep, ">"))
 _on_singles(min, partial(_keep, "<"))
 teach(operator.neg, lambda x: x(x), Builder.fneg, (OneSingle,))
-teach(primitives.whole, lambda x: x(x) if x == REAL else types.int64(types.int64), lambda _, x: x)
+teach(
+    primitives.whole,
+    lambda x: x(x) if x in (REAL, SINGLE) else types.int64(types.int64),
+    lambda _, x: x,
+)
 
 
 def _primitive(function: Any, result: Lanes, arguments: list[Lanes], emit: Emit) -> None:
     """A function that gives a plain number for plain numbers, and a per-run value otherwise."""
 
     def signature_for(*given: types.Type) -> Any:
-        if SINGLE in given:
+        if result == REAL and real_kind(given[-2:] if MASK in arguments else given) == SINGLE:
             return SINGLE(*(SINGLE if kind == REAL else kind for kind in arguments))
         if ONE_SINGLE in given:
             return ONE_SINGLE(*(ONE_SINGLE for _ in arguments))

@@ -27,9 +27,10 @@ from regretlab.lanes.native.tables import (
     load_row,
     read_type,
     store_row,
+    stored_type,
     table_value,
 )
-from regretlab.lanes.native.vectors import F64, I64, REAL, teach
+from regretlab.lanes.native.vectors import F64, I64, teach
 from regretlab.lanes.primitives import WIDTH
 
 _POINTER = F64.as_pointer()
@@ -180,7 +181,7 @@ def _attribute_type(block: BlockType, name: str) -> Any:
     if layout.addressing != "vector":
         return arrays.type_of(variable, layout.addressing, writable=not block.refusal(name))
     if variable.storage == "value":
-        return read_type(variable.dtype)
+        return read_type(variable.dtype, stored_type(variable))
     return TableType(variable, layout.few_arms, block.refusal(name))
 
 
@@ -245,7 +246,8 @@ def _get(context: Any, builder: ir.IRBuilder, kind: BlockType, block: ir.Value, 
         return arrays.load(context, builder, wanted, first, shape)
     if shape:
         return table_value(builder, first, _slot(builder, header, I64(FAULT_SLOT)), shape)
-    return as_read(builder, load_row(builder, first, I64(0)), layout.variables[name].dtype)
+    variable = layout.variables[name]
+    return as_read(builder, load_row(builder, first, I64(0), stored_type(variable)), variable.dtype)
 
 
 @lower_setattr_generic(BlockType)
@@ -259,7 +261,7 @@ def _set(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, name: s
         raise TypingError(f"cannot assign to {name}")
     first, _ = _locate(builder, layout, block, name)
     if layout.addressing == "vector":
-        value = context.cast(builder, value, given, REAL)
+        value = context.cast(builder, value, given, stored_type(variable))
         store_row(builder, first, I64(0), as_stored(builder, value, variable.dtype))
     elif variable.storage == "value":
         arrays.store(context, builder, wanted, first, context.cast(builder, value, given, wanted))

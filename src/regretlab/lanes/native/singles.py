@@ -12,12 +12,12 @@ from regretlab.lanes import primitives
 from regretlab.lanes.native.vectors import (
     BITS,
     F32,
-    F64,
     I32,
     ONE_SINGLE,
     REAL,
     SINGLE,
     Lanes,
+    real_kind,
     teach,
 )
 from regretlab.lanes.primitives import ROOT_HALF_BITS, WIDTH
@@ -45,15 +45,14 @@ def _either(per_run: Any, plain: Any) -> Callable[[Any], Any]:
     return lambda given: per_run if isinstance(given, Lanes) else plain
 
 
-teach(
-    primitives.single,
-    _either(SINGLE(REAL), ONE_SINGLE(types.float64)),
-    lambda builder, x: builder.fptrunc(x, _like(x, F32)),
-)
-teach(
-    primitives.double,
-    _either(REAL(SINGLE), types.float64(ONE_SINGLE)),
-    lambda builder, x: builder.fpext(x, _like(x, F64)),
-)
+def _precision_of(model: types.Type, value: types.Type) -> Any:
+    kind = real_kind((model,)) if isinstance(model, Lanes) or isinstance(value, Lanes) else None
+    return (kind or types.float64)(model, kind or types.float64)
+
+
+# Casting the argument does all the work.
+teach(primitives.single, _either(SINGLE(SINGLE), ONE_SINGLE(ONE_SINGLE)), lambda _, x: x)
+teach(primitives.double, _either(REAL(REAL), types.float64(types.float64)), lambda _, x: x)
+teach(primitives.like, _precision_of, lambda _, model, x: x)
 teach(primitives.low_word, _either(SINGLE(BITS), ONE_SINGLE(types.uint64)), _low_word)
 teach(primitives.split_exponent, lambda x: types.UniTuple(x, 2)(x), _split_exponent)

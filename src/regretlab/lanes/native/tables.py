@@ -23,7 +23,9 @@ from regretlab.lanes.native.vectors import (
     I64,
     MASK,
     REAL,
+    SINGLE,
     Lanes,
+    constant_like,
     in_users_code,
     llvm,
     splat,
@@ -44,6 +46,7 @@ class TableType(types.Type):
     def __init__(self, variable: Variable, few_arms: int | None, refusal: str | None) -> None:
         self.shared, self.dtype = variable.storage == "shared", variable.dtype
         self.dimensions, self.broadcast = max(variable.dimensions, 1), variable.broadcast
+        self.stored = stored_type(variable)
         few = variable.storage == "table" and (few_arms or math.inf) <= _MOST_MASKED_ROWS
         self.masked_rows = (few_arms or 0) if few else 0
         self.refusal = "a shared table can only be read" if self.shared else refusal
@@ -52,7 +55,7 @@ class TableType(types.Type):
 
     @property
     def key(self) -> Any:
-        return self.name, self.dtype, self.masked_rows, self.broadcast
+        return self.name, self.dtype, self.masked_rows, self.broadcast, self.stored
 
 
 @register_model(TableType)
@@ -68,40 +71,49 @@ def table_value(
     return cgutils.make_anonymous_struct(builder, [first, fault, *shape])
 
 
-def read_type(dtype: type) -> Lanes:
-    return MASK if dtype is bool else REAL
+def stored_type(variable: Variable) -> Lanes:
+    """Whole numbers and conditions too are stored as reals."""
+    return SINGLE if variable.single else REAL
+
+
+def read_type(dtype: type, stored: Lanes) -> Lanes:
+    return MASK if dtype is bool else stored
 
 
 def as_read(builder: ir.IRBuilder, stored: ir.Value, dtype: type) -> ir.Value:
-    """Every type is stored as a double."""
-    return builder.fcmp_unordered("!=", stored, REAL.vector(None)) if dtype is bool else stored
+    return builder.fcmp_unordered("!=", stored, stored.type(None)) if dtype is bool else stored
 
 
 def as_stored(builder: ir.IRBuilder, value: ir.Value, dtype: type) -> ir.Value:
     if dtype is bool:
-        return builder.uitofp(as_read(builder, value, bool), REAL.vector)
+        return builder.uitofp(as_read(builder, value, bool), value.type)
     return llvm(builder, "trunc", value) if dtype is int else value
 
 
-def load_row(builder: ir.IRBuilder, rows: ir.Value, number: ir.Value) -> ir.Value:
-    return builder.load(_row(builder, rows, number), align=8)
+def load_row(builder: ir.IRBuilder, rows: ir.Value, number: ir.Value, kind: Lanes) -> ir.Value:
+    return builder.load(_row(builder, rows, number, kind.vector), align=8)
 
 
 def store_row(builder: ir.IRBuilder, rows: ir.Value, number: ir.Value, value: ir.Value) -> None:
     # The fence keeps `x = where(c, y, x)` from becoming a masked store, which is slow on AVX2.
-    builder.store(llvm(builder, "arithmetic.fence", value), _row(builder, rows, number), align=8)
+    fenced = llvm(builder, "arithmetic.fence", value)
+    builder.store(fenced, _row(builder, rows, number, value.type), align=8)
 
 
-def _row(builder: ir.IRBuilder, rows: ir.Value, number: ir.Value) -> ir.Value:
-    return builder.gep(builder.bitcast(rows, REAL.vector.as_pointer()), [number])
+def _row(builder: ir.IRBuilder, rows: ir.Value, number: ir.Value, vector: ir.Type) -> ir.Value:
+    """Singles take the first half of it."""
+    row = builder.gep(builder.bitcast(rows, REAL.vector.as_pointer()), [number])
+    return builder.bitcast(row, vector.as_pointer())
 
 
 def _inside(builder: ir.IRBuilder, arm: ir.Value, count: ir.Value) -> ir.Value:
     return builder.select(builder.icmp_unsigned("<", arm, count), arm, arm.type(None))
 
 
-def _holds(builder: ir.IRBuilder, arm: ir.Value, number: int) -> ir.Value:
-    return builder.fcmp_ordered("==", arm, splat(builder, F64(number)))
+def _holds(table: TableType, builder: ir.IRBuilder, arm: ir.Value, number: int) -> ir.Value:
+    if table.stored == SINGLE and arm.type == REAL.vector:  # a mask is of use only at one width
+        arm = builder.fptrunc(arm, SINGLE.vector)
+    return builder.fcmp_ordered("==", arm, constant_like(arm, number))
 
 
 class _Freeze(ir.Instruction):
@@ -112,17 +124,18 @@ class _Freeze(ir.Instruction):
 
 
 def _own_entries(
-    builder: ir.IRBuilder, rows: ir.Value, count: ir.Value, arm: ir.Value, shared: bool = False
+    table: TableType, builder: ir.IRBuilder, rows: ir.Value, count: ir.Value, arm: ir.Value
 ) -> Iterator[ir.Value]:
     """Each run's address. Plain loads and stores beat the CPU's gather and scatter."""
     kind = ir.VectorType(I32, WIDTH)
     builder._insert(whole := _Freeze(builder.block, kind, "freeze", [builder.fptosi(arm, kind)]))
     last = splat(builder, builder.trunc(builder.sub(count, I64(1)), I32))
     whole = builder.select(builder.icmp_unsigned("<", whole, last), whole, last)
-    offsets = whole if shared else builder.mul(whole, splat(builder, I32(WIDTH)))
+    offsets = whole if table.shared else builder.mul(whole, splat(builder, I32(WIDTH)))
     for i in range(WIDTH):
         offset = builder.zext(builder.extract_element(offsets, I32(i)), I64)
-        yield builder.gep(builder.gep(rows, [offset]), [I64(0 if shared else i)])
+        row = builder.bitcast(builder.gep(rows, [offset]), table.stored.vector.element.as_pointer())
+        yield builder.gep(row, [I64(0 if table.shared else i)])
 
 
 def _checked(builder: ir.IRBuilder, index: ir.Value, size: ir.Value, fault: ir.Value) -> ir.Value:
@@ -131,7 +144,7 @@ def _checked(builder: ir.IRBuilder, index: ir.Value, size: ir.Value, fault: ir.V
         index = builder.select(negative, builder.add(index, size), index)
         wrong = builder.icmp_unsigned(">=", index, size)
     else:
-        size = splat(builder, builder.sitofp(size, F64))
+        size = splat(builder, builder.sitofp(size, index.type.element))
         negative = builder.fcmp_ordered("<", index, index.type(None))
         index = builder.select(negative, builder.fadd(index, size), index)
         # Only a whole number from 0 comes through this unchanged.
@@ -183,16 +196,16 @@ def _load(
     if arm.type == I64 and shared:
         return splat(builder, builder.load(builder.gep(rows, [_inside(builder, arm, count)])))
     if arm.type == I64:
-        return load_row(builder, rows, _inside(builder, arm, count))
+        return load_row(builder, rows, _inside(builder, arm, count), kind.stored)
     if kind.masked_rows:
-        values = load_row(builder, rows, I64(0))
+        values = load_row(builder, rows, I64(0), kind.stored)
         for i in range(1, kind.masked_rows):
             values = builder.select(
-                _holds(builder, arm, i), load_row(builder, rows, I64(i)), values
+                _holds(kind, builder, arm, i), load_row(builder, rows, I64(i), kind.stored), values
             )
         return values
-    values = REAL.vector(ir.Undefined)
-    for i, address in enumerate(_own_entries(builder, rows, count, arm, shared)):
+    values = kind.stored.vector(ir.Undefined)
+    for i, address in enumerate(_own_entries(kind, builder, rows, count, arm)):
         values = builder.insert_element(values, builder.load(address), I32(i))
     return values
 
@@ -206,10 +219,12 @@ def _write(
         store_row(builder, rows, _inside(builder, arm, count), values)
     elif kind.masked_rows:
         for i in range(kind.masked_rows):
-            row = builder.select(_holds(builder, arm, i), values, load_row(builder, rows, I64(i)))
-            store_row(builder, rows, I64(i), row)
+            old = load_row(builder, rows, I64(i), kind.stored)
+            store_row(
+                builder, rows, I64(i), builder.select(_holds(kind, builder, arm, i), values, old)
+            )
     else:
-        for i, address in enumerate(_own_entries(builder, rows, count, arm)):
+        for i, address in enumerate(_own_entries(kind, builder, rows, count, arm)):
             builder.store(builder.extract_element(values, I32(i)), address)
 
 
@@ -219,17 +234,19 @@ def _index(table: TableType, given: types.Type) -> Any:
     if len(each) != table.dimensions or (len(each) == 1 and each[0] is not given):
         return None
     kind = types.int64 if all(isinstance(one, types.Integer) for one in each) else REAL
+    if given == SINGLE:
+        return SINGLE
     return kind if len(each) == 1 else types.UniTuple(kind, len(each))
 
 
 def _reading(table: TableType, given: types.Type) -> Any:
     index = _index(table, given)
-    return None if index is None else read_type(table.dtype)(table, index)
+    return None if index is None else read_type(table.dtype, table.stored)(table, index)
 
 
 def _writing(table: TableType, given: types.Type, _: types.Type) -> Any:
     index = _index(table, given)
-    return None if index is None or table.refusal else types.none(table, index, REAL)
+    return None if index is None or table.refusal else types.none(table, index, table.stored)
 
 
 _INDICES = types.Number, Lanes, types.BaseTuple

@@ -30,8 +30,8 @@ class Lanes(types.Type):
         # So that a variable may start as 0.0 and go on to differ between runs.
         if self == MASK:
             return Conversion.safe if isinstance(other, types.Boolean) else None
-        counts = other == MASK and self != SINGLE
-        return Conversion.safe if isinstance(other, SCALAR) or counts else None
+        widens = other == MASK or (self, other) == (REAL, SINGLE)
+        return Conversion.safe if isinstance(other, SCALAR) or widens else None
 
 
 REAL, BITS, MASK = Lanes(types.float64, F64), Lanes(types.uint64, I64), Lanes(types.boolean, I1)
@@ -51,6 +51,7 @@ class OneSingle(types.Number):
 ONE_SINGLE = OneSingle("single")
 register_model(OneSingle)(lambda manager, kind: models.PrimitiveModel(manager, kind, F32))
 lower_cast(OneSingle, types.float32)(lambda context, builder, given, kind, value: value)
+lower_cast(OneSingle, types.float64)(lambda context, builder, given, kind, x: builder.fpext(x, F64))
 for _given in (types.Float, types.Integer):
     lower_cast(_given, OneSingle)(
         lambda c, b, given, _, value: c.cast(b, value, given, types.float32)
@@ -70,10 +71,21 @@ def _spread(context: Any, builder: ir.IRBuilder, given: Any, kind: Lanes, value:
 
 
 @lower_cast(Lanes, Lanes)
-def _count(context: Any, builder: ir.IRBuilder, given: Any, kind: Lanes, mask: Any) -> ir.Value:
+def _convert(context: Any, builder: ir.IRBuilder, given: Any, kind: Lanes, value: Any) -> ir.Value:
     if kind == MASK:  # a number as a condition
-        return builder.fcmp_unordered("!=", mask, mask.type(None))
-    return builder.select(mask, splat(builder, F64(1)), splat(builder, F64(0)))
+        return builder.fcmp_unordered("!=", value, value.type(None))
+    if given == MASK:
+        return builder.select(value, ir.Constant(kind.vector, 1.0), kind.vector(None))
+    return (builder.fptrunc if kind == SINGLE else builder.fpext)(value, kind.vector)
+
+
+def constant_like(x: ir.Value, number: float) -> ir.Value:
+    return ir.Constant(x.type, float(number))
+
+
+def real_kind(given: tuple[types.Type, ...]) -> Lanes:
+    """Singles stay so beside plain numbers and conditions, but not beside per-run doubles."""
+    return SINGLE if SINGLE in given and REAL not in given else REAL
 
 
 def llvm(builder: ir.IRBuilder, name: str, *args: ir.Value) -> ir.Value:

@@ -1,6 +1,7 @@
 """What the engine asks of a policy. Each method that takes `run` is compiled for many runs."""
 
 import inspect
+import math
 from abc import abstractmethod
 from typing import Any, ClassVar, Literal, Self
 
@@ -90,6 +91,11 @@ class Policy(Participant):
     def why_true_steps(self, problem: Problem, clock_stops: bool) -> str | None:
         """Why a wrapper cannot set its `run.t` back, or also hold it still, if it cannot."""
         return None
+
+    def largest_bonus(self) -> float:
+        """How far a score can lie from its arm's estimate. A class that writes this itself asks to
+        be played in single precision, wherever that cannot matter; a subclass must ask again."""
+        return math.inf
 
     def with_skipping(self) -> "Policy":
         """What plays as it does on `self.problem`, but faster. Only a built-in one is asked."""

@@ -78,6 +78,10 @@ class EpsilonGreedy(BlindExploration, ActionValues):
         self.leader = where(challenger > top, pull.arm, self.leader)
         self.top, self.ceiling = max(top, challenger), max(self.ceiling, min(top, challenger))
 
+    def largest_bonus(self) -> float:
+        """An estimate that is built on the one before would gather its rounding errors."""
+        return math.inf if self.step_size or self.incremental else abs(self.initial)
+
     def why_not_forget(self, problem: Problem) -> str | None:
         if self.each_arm_first:
             return "each_arm_first goes by the step, and not by the counts"

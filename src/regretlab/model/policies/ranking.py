@@ -3,7 +3,7 @@
 import math
 
 from regretlab.lanes.layout import FEW_ARMS, Table
-from regretlab.lanes.primitives import floor, fma, some, sqrt, where
+from regretlab.lanes.primitives import double, floor, fma, like, some, sqrt, where
 from regretlab.model.run import Run
 
 _MARK = FEW_ARMS**2  # more than the sum of the arms' numbers
@@ -23,9 +23,9 @@ def find_lead(
     for i in range(1, run.arms):
         top, runner_up = _rank(scores[i], top, runner_up)
     # Each arm that is not beaten adds a mark and its number, so a single mark names a clear winner.
-    tally = 0.0
+    tally = nothing = like(top, 0.0)
     for i in range(run.arms):
-        tally += where(scores[i] < top, 0.0, _MARK + i)
+        tally += where(scores[i] < top, nothing, _MARK + i)
     if not some(tally >= 2 * _MARK) and run.arms > 1:
         return tally - _MARK, top, runner_up
     unbeaten = floor(tally * (1 / _MARK))
@@ -63,7 +63,7 @@ def _lead_of_many(
     """One light pass finds the best group of √K arms, and each run then looks into its own."""
     size = int(sqrt(run.arms))
     # The sum of squares is the cheapest way to notice a NaN.
-    group, top, runner_up, squares = 0.0, -math.inf, -math.inf, 0.0
+    group, top, runner_up, squares = like(scores[0], 0.0), -math.inf, -math.inf, 0.0
     for first in range(0, run.arms, size):
         highest = -math.inf
         for i in range(first, min(first + size, run.arms)):
@@ -79,7 +79,7 @@ def _lead_of_many(
         arm = where(score > best, group + i, arm)
         best, runner_up = _rank(score, best, runner_up)
     if random_ties and some(runner_up == top):
-        tied = 0.0
+        tied = like(top, 0.0)
         for i in range(size):
             tied += (scores[group + i] == top) & (group + i < run.arms)
         arm = _skip_ties(scores, group, size, top, run.draw("tie", use).below(tied))[0]
@@ -88,12 +88,12 @@ def _lead_of_many(
 
 def _any_tied_group(scores: Table, run: Run, size: int, top: float, use: int) -> float:
     """The first arm of a group, drawn with a chance in proportion to its arms at the top."""
-    group, so_far = 0.0, 0.0
+    group, so_far = like(top, 0.0), 0.0
     for first in range(0, run.arms, size):
-        tied = 0.0
+        tied = like(top, 0.0)
         for i in range(first, min(first + size, run.arms)):
             tied += scores[i] == top
-        so_far += tied
+        so_far += double(tied)
         group = where(
             run.draw("tied group", first + use * run.arms).uniform() * so_far < tied, first, group
         )
@@ -108,7 +108,8 @@ def _skip_ties(
     scores: Table, first: float, count: int, top: float, to_skip: float
 ) -> tuple[float, float]:
     """Of so many arms from the first: the next at the top after `to_skip`, and how many are."""
-    arm, tied = first + 0.0, 0.0
+    arm, tied = like(top, first), like(top, 0.0)
+    to_skip = like(top, to_skip)
     for i in range(count):
         tied += scores[first + i] == top
         arm += tied <= to_skip

@@ -8,6 +8,7 @@ from regretlab.lanes.primitives import fma, sqrt, where
 from regretlab.model.policies.assumptions import has_gamma_prior
 from regretlab.model.policies.base import Policy
 from regretlab.model.policies.likelihoods import FEWEST_REWARDS, EstimatedSd
+from regretlab.model.policies.narrowing import FAR
 from regretlab.model.policies.posterior import Bayesian, Scale
 from regretlab.model.policies.thinning import ThinnedBeta, ThinnedNormal
 from regretlab.model.problems.base import Problem
@@ -76,6 +77,12 @@ class Thompson(Bayesian, EstimatedSd):
             self.update_posterior(run, pull)
         elif self.unknown_sd:
             self.spread[pull.arm] = sqrt(self.new_variance(run, pull))
+
+    def largest_bonus(self) -> float:
+        if not self.known_sd:
+            return math.inf
+        widest = max(self.each(self.prior_sd or 0.0))
+        return FAR * widest + max(map(abs, self.each(self.prior_mean)))
 
     def with_skipping(self) -> Policy:
         noisy = self.known_sd and min(getattr(self.problem, "sds", [0])) > 0

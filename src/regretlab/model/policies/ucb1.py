@@ -1,3 +1,5 @@
+import math
+
 from regretlab.lanes.layout import Table, per_arm
 from regretlab.lanes.maths import log
 from regretlab.lanes.primitives import fma, sqrt
@@ -19,6 +21,9 @@ class UCB1(BoundedIndex):
 
     def learn(self, run: Run, pull: Pull) -> None:
         self.spread[pull.arm] = 1 / sqrt(pull.pulls)
+
+    def largest_bonus(self) -> float:
+        return math.sqrt(2 * math.log(self.horizon))
 
     def arm_tables(self) -> tuple[Table, ...]:
         return (self.spread,)

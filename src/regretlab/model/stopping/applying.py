@@ -4,6 +4,7 @@ from typing import Any
 
 from regretlab.lanes.layout import FEW_ARMS
 from regretlab.model.policies.base import Policy
+from regretlab.model.policies.narrowing import Narrowed, may_run_narrow
 from regretlab.model.problems.base import Problem
 from regretlab.model.run import Pull, Run
 from regretlab.support.origins import is_built_in
@@ -38,7 +39,10 @@ def as_played(policy: Policy, problem: Problem, horizon: int) -> Policy:
     policy = _with_skipping(policy, problem, horizon)
     if policy.stopping_rule and not policy.applies_its_rule:
         policy = WithRule.model_construct(policy=policy)
-    return policy.facing(problem, horizon)
+    policy = policy.facing(problem, horizon)
+    if may_run_narrow(policy):
+        return Narrowed.model_construct(policy=policy).facing(problem, horizon)
+    return policy
 
 
 def _with_skipping(policy: Policy, problem: Problem, horizon: int) -> Policy:

@@ -1,0 +1,77 @@
+"""Plays a policy in single precision, where the cell's settings show that this cannot matter.
+
+Only what the policy keeps and compares is rounded. Draws, rewards and the engine's accounts stay in
+doubles, so it meets the same luck as any other policy, and its regret is exact.
+"""
+
+import math
+from typing import ClassVar
+
+from regretlab.lanes.layout import per_arm
+from regretlab.lanes.primitives import single
+from regretlab.model.policies.base import Policy
+from regretlab.model.policies.wrapping import Recalled, as_run
+from regretlab.model.problems.base import Problem
+from regretlab.model.problems.bernoulli import Bernoulli
+from regretlab.model.problems.drawn_means import NormalLaw
+from regretlab.model.problems.gaussian import Gaussian
+from regretlab.model.run import Pull, Run
+
+_ROUNDING = 2.0**-23  # of a single, as a share of its size
+_TOLERANCE = 2.0**-10  # as a share of an arm's standard error at the horizon
+_LEAST_SD = 2.0**-40  # so that no score, nor the square of one, is too small for a single
+FAR = 6  # standard deviations
+
+
+class Narrowed(Policy):
+    """Shows the policy its rewards and estimates as singles, in which its state is kept too."""
+
+    single_state: ClassVar[bool] = True
+
+    policy: Policy
+
+    estimate = per_arm()
+
+    def start(self, run: Run) -> None:
+        self.policy.start(run)
+        for arm in range(run.arms):
+            self.estimate[arm] = run.estimate[arm]
+
+    def choose(self, run: Run) -> float:
+        return self.policy.choose(self.rounded(run))
+
+    def revise(self, run: Run, pull: Pull) -> float:
+        return self.policy.revise(self.rounded(run), pull)
+
+    def learn(self, run: Run, pull: Pull) -> None:
+        arm, pulls, estimate = pull.arm, single(pull.pulls), single(pull.estimate)
+        self.estimate[arm] = estimate
+        rounded = Pull(arm, single(pull.reward), pulls, single(pull.total), estimate, pull.chance)
+        self.policy.learn(self.rounded(run), rounded)
+
+    def recommend(self, run: Run) -> float:
+        return self.policy.recommend(self.rounded(run))
+
+    def rounded(self, run: Run) -> Run:
+        return as_run(Recalled(run.t, run.horizon, run.pulls, run.total, self.estimate, run))
+
+
+def may_run_narrow(policy: Policy) -> bool:
+    """Whether rounding moves no score by more than a thousandth of an arm's standard error."""
+    if "largest_bonus" not in vars(type(policy)) or policy.stopping_rule:
+        return False
+    size, sd = _size_and_sd(policy.problem)
+    rounding = _ROUNDING * (size + policy.largest_bonus())
+    return sd >= _LEAST_SD and rounding <= _TOLERANCE * sd / math.sqrt(policy.horizon)
+
+
+def _size_and_sd(problem: Problem) -> tuple[float, float]:
+    """How far from 0 a mean can be, and the noise that hides it. A subclass may pay anything."""
+    if type(problem) is Bernoulli:
+        return 1.0, 0.5  # even where wins are rare, each moves the total by 1
+    if type(problem) is not Gaussian:
+        return math.inf, 0.0
+    size = max(map(abs, problem.mean_range))
+    if isinstance(law := problem.law, NormalLaw) and problem.drawn and not problem.moves:
+        size = abs(problem.shift + law.first) + FAR * law.second
+    return size + FAR * max(problem.sds), min(problem.sds)
