@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from regretlab.lanes.draws import Draw
 from regretlab.lanes.layout import per_run
-from regretlab.lanes.primitives import some, where
+from regretlab.lanes.primitives import like, some, where
 from regretlab.model.policies.action_values import ActionValues
 from regretlab.model.policies.base import Policy
 from regretlab.model.policies.ranking import find_lead
@@ -72,10 +72,11 @@ class EpsilonGreedy(BlindExploration, ActionValues):
         return where(exploring, dice.below(run.arms), self.leader)
 
     def learn(self, run: Run, pull: Pull) -> None:
-        led = pull.arm == self.leader
+        arm = like(self.leader, pull.arm)
+        led = arm == self.leader
         challenger = where(led, -math.inf, pull.estimate)
         top = where(led, pull.estimate, self.top)
-        self.leader = where(challenger > top, pull.arm, self.leader)
+        self.leader = where(challenger > top, arm, self.leader)
         self.top, self.ceiling = max(top, challenger), max(self.ceiling, min(top, challenger))
 
     def largest_bonus(self) -> float:

@@ -17,9 +17,10 @@ from regretlab.model.problems.drawn_means import NormalLaw
 from regretlab.model.problems.gaussian import Gaussian
 from regretlab.model.run import Pull, Run
 
+LONGEST_HORIZON = 10**5  # so that a single holds any count, and still tells 1/√n from 1/√(n + 1)
 _ROUNDING = 2.0**-23  # of a single, as a share of its size
 _TOLERANCE = 2.0**-10  # as a share of an arm's standard error at the horizon
-_LEAST_SD = 2.0**-40  # so that no score, nor the square of one, is too small for a single
+LEAST_SD = 2.0**-40  # so that no score, nor the square of one, is too small for a single
 FAR = 6  # standard deviations
 
 
@@ -58,11 +59,12 @@ class Narrowed(Policy):
 
 def may_run_narrow(policy: Policy) -> bool:
     """Whether rounding moves no score by more than a thousandth of an arm's standard error."""
-    if "largest_bonus" not in vars(type(policy)) or policy.stopping_rule:
+    asks = "largest_bonus" in vars(type(policy))
+    if not asks or policy.stopping_rule or policy.horizon > LONGEST_HORIZON:
         return False
     size, sd = _size_and_sd(policy.problem)
-    rounding = _ROUNDING * (size + policy.largest_bonus())
-    return sd >= _LEAST_SD and rounding <= _TOLERANCE * sd / math.sqrt(policy.horizon)
+    rounding = _ROUNDING * (size + abs(policy.largest_bonus()))
+    return sd >= LEAST_SD and rounding <= _TOLERANCE * sd / math.sqrt(policy.horizon)
 
 
 def _size_and_sd(problem: Problem) -> tuple[float, float]:
