@@ -2,8 +2,9 @@
 
 python benchmarks/narrow.py [--runs N] [EDGE ...]      prints Markdown
 
-Each entry is the largest difference between the two means of regret, of the first arm's pulls and of
-`best_chosen`, in standard errors of one such mean. In brackets is the share of runs whose pulls differ.
+Each entry is the largest difference between the two means of regret, of the first arm's pulls and
+of `best_chosen`, in standard errors of one such mean. In brackets is the share of runs whose pulls
+differ.
 """
 
 import sys

@@ -95,9 +95,9 @@ OUTDATES = {
     # Tables hold optimal weights and the results of tests, which these work out.
     r"model\.stopping\.(chernoff|evidence|thresholds)|support\.tabular": {"verdicts", *TABLES},
     r"model\.metrics\.(sample_means|significance|z_statistic)": {"verdicts", *TABLES},
-    r"model\.policies\.(ucb1|shortlist|wrapping)": {"ucb", *TABLES},
+    r"model\.policies\.(ucb1|shortlist)": {"ucb", *TABLES},
     r"model\.policies\.(epsilon_greedy|action_values)": {"greedy", "verdicts", *TABLES},
-    r"model\.policies\.(base|ranking|schedules|skipping)": ALL,
+    r"model\.policies\.(base|narrowing|ranking|schedules|skipping)": ALL,
     r"model\.problems\.(base|family|drawn_means|bernoulli)": ALL,
     r"model\.(policies|problems)\..*|model\.metrics\.arms": NOTHING,
     r"model\.backward_induction": {"verdicts", *TABLES},  # which a bound uses

@@ -153,6 +153,8 @@ def test_a_plugin_runs_narrow_only_if_it_asks():
     assert [is_narrow(B, kind(), 200) for kind in (Odd, Asking, Heir)] == [False, True, False]
     narrow, wide = (regretlab.simulate(B, k(), 200, 500, scouts=False).runs for k in (Asking, Odd))
     assert (narrow.pulls_0 == wide.pulls_0).mean() > 0.98
+    interpreted = regretlab.simulate(B, Asking(), 200, 2, compiled=False).runs
+    assert_array_equal(interpreted.pulls_0, narrow.pulls_0[:2])
 
 
 def test_a_plugin_that_asks_must_be_vectorised():

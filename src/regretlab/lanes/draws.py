@@ -103,7 +103,7 @@ class Draw(NamedTuple):
 
     def heads(self, tosses: float) -> float:
         """Binomial(tosses, ½), for a whole number of tosses."""
-        unused = as_bits(INTEGERS + max(_FEW_TOSSES - double(tosses), 0.0)) & Bits(63)
+        unused = as_bits(INTEGERS + max(_FEW_TOSSES - tosses, 0.0)) & Bits(63)
         few = _count_ones((self.bits >> 1) >> unused)
         if not some(tosses > _FEW_TOSSES):
             return few

@@ -78,7 +78,7 @@ class Tile(Generic[Owner]):
 
     def first_run(self, name: str) -> Reals:
         """A live view of some state of the tile's first run, as one row."""
-        block = self._blocks[1].view(np.float32 if self.layout.in_singles else float)
+        block: Reals = self._blocks[1].view(np.float32 if self.layout.in_singles else float)
         return block[self.rows[name], 0]
 
     def first_runs_matrix(self, name: str) -> Reals:

@@ -48,7 +48,8 @@ class Entries(np.ndarray):
             return tuple(
                 int(i) if 0 <= i < n else 0 for i, n in zip(indices, self.shape, strict=True)
             )
-        return tuple(int(i) if isinstance(i, float) and i.is_integer() else i for i in indices)
+        reals = float, np.float32
+        return tuple(int(i) if isinstance(i, reals) and i.is_integer() else i for i in indices)
 
 
 def entries(values: Any, refusal: str | None = None) -> Entries:

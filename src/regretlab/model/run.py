@@ -1,11 +1,11 @@
 """One run of a bandit: what a policy may observe of it, and the whole truth."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from regretlab.lanes.draws import Draw, split_mix
-from regretlab.lanes.layout import View, broadcast, per_arm, per_run
+from regretlab.lanes.layout import Table, View, broadcast, per_arm, per_run
 from regretlab.lanes.maths import INTEGERS
 from regretlab.lanes.primitives import Bits, as_bits, as_real, checksum, fma
 
@@ -126,6 +126,30 @@ class Truth(Run):
 
     def is_optimal(self, arm: float) -> bool:
         return self.true_mean[arm] == self.best_mean
+
+
+class Recalled(NamedTuple):
+    """A run as an inner policy sees it. Its draws are still those of the true step."""
+
+    t: float
+    horizon: int
+    pulls: Table
+    total: Table
+    estimate: Table
+    outer: Run
+
+    def draw(self, purpose: str, index: int = 0) -> Draw:
+        return self.outer.draw(purpose, index)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.outer, name)
+
+    def __setattr__(self, name: str, value: float) -> None:
+        setattr(self.outer, name, value)  # which refuses all but `exploring` and `chance`
+
+
+def as_run(recalled: Recalled) -> Run:
+    return recalled  # type: ignore[return-value]
 
 
 def make_room(run: Run, context: Context, arms: int) -> None:

@@ -36,6 +36,10 @@ def _kind_of(given: tuple[types.Type, ...]) -> Lanes:
     return BITS if BITS in given else real_kind(given)
 
 
+def _keeping_kind(given: types.Type) -> Any:
+    return _kind_of((given,))(_kind_of((given,)))
+
+
 def _binary(function: Any, emitters: dict[Lanes, Emit], result: Lanes | None = None) -> None:
     if REAL in emitters:
         emitters = emitters | {SINGLE: emitters[REAL]}
@@ -80,14 +84,9 @@ for _name, _symbol in _COMPARISONS.items():
     _binary(getattr(operator, _name), {REAL: partial(_compare, _symbol)}, MASK)
 _binary(min, {REAL: partial(_keep, "<")})
 _binary(max, {REAL: partial(_keep, ">")})
-teach(operator.neg, lambda x: _kind_of((x,))(_kind_of((x,))), Builder.fneg, (Lanes,))
+teach(operator.neg, _keeping_kind, Builder.fneg, (Lanes,))
+teach(abs, _keeping_kind, lambda builder, x: llvm(builder, "fabs", x), (Lanes,))
 teach(operator.invert, lambda x: MASK(MASK), Builder.not_, (Lanes,))
-teach(
-    abs,
-    lambda x: real_kind((x,))(real_kind((x,))),
-    lambda builder, x: llvm(builder, "fabs", x),
-    (Lanes,),
-)
 
 
 def _on_singles(function: Any, emit: Emit, result: types.Type = ONE_SINGLE) -> None:
@@ -106,18 +105,14 @@ for _name, _symbol in _COMPARISONS.items():
 _on_singles(max, partial(_keep, ">"))
 _on_singles(min, partial(_keep, "<"))
 teach(operator.neg, lambda x: x(x), Builder.fneg, (OneSingle,))
-teach(
-    primitives.whole,
-    lambda x: x(x) if x in (REAL, SINGLE) else types.int64(types.int64),
-    lambda _, x: x,
-)
+teach(primitives.whole, lambda x: x(x) if x == REAL else types.int64(types.int64), lambda _, x: x)
 
 
 def _primitive(function: Any, result: Lanes, arguments: list[Lanes], emit: Emit) -> None:
     """A function that gives a plain number for plain numbers, and a per-run value otherwise."""
 
     def signature_for(*given: types.Type) -> Any:
-        if result == REAL and real_kind(given[-2:] if MASK in arguments else given) == SINGLE:
+        if result == REAL and real_kind(given) == SINGLE:
             return SINGLE(*(SINGLE if kind == REAL else kind for kind in arguments))
         if ONE_SINGLE in given:
             return ONE_SINGLE(*(ONE_SINGLE for _ in arguments))

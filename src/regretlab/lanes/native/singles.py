@@ -23,12 +23,12 @@ from regretlab.lanes.native.vectors import (
 from regretlab.lanes.primitives import ROOT_HALF_BITS, WIDTH
 
 
-def _like(x: ir.Value, element: ir.Type) -> ir.Type:
+def _as_many(x: ir.Value, element: ir.Type) -> ir.Type:
     return ir.VectorType(element, WIDTH) if isinstance(x.type, ir.VectorType) else element
 
 
 def _split_exponent(builder: Builder, x: ir.Value) -> ir.Value:
-    words = _like(x, I32)
+    words = _as_many(x, I32)
     root_half, fraction_bits = (ir.Constant(words, n) for n in (ROOT_HALF_BITS, 23))
     bits = builder.bitcast(x, words)
     exponent = builder.ashr(builder.sub(bits, root_half), fraction_bits)
@@ -38,16 +38,16 @@ def _split_exponent(builder: Builder, x: ir.Value) -> ir.Value:
 
 
 def _low_word(builder: Builder, bits: ir.Value) -> ir.Value:
-    return builder.sitofp(builder.trunc(bits, _like(bits, I32)), _like(bits, F32))
+    return builder.sitofp(builder.trunc(bits, _as_many(bits, I32)), _as_many(bits, F32))
 
 
 def _either(per_run: Any, plain: Any) -> Callable[[Any], Any]:
     return lambda given: per_run if isinstance(given, Lanes) else plain
 
 
-def _precision_of(model: types.Type, value: types.Type) -> Any:
-    kind = real_kind((model,)) if isinstance(model, Lanes) or isinstance(value, Lanes) else None
-    return (kind or types.float64)(model, kind or types.float64)
+def _precision_of(model: types.Type, _: types.Type) -> Any:
+    kind = real_kind((model,)) if isinstance(model, Lanes) else types.float64
+    return kind(model, kind)
 
 
 # Casting the argument does all the work.

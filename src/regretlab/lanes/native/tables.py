@@ -25,9 +25,9 @@ from regretlab.lanes.native.vectors import (
     REAL,
     SINGLE,
     Lanes,
-    constant_like,
     in_users_code,
     llvm,
+    real_kind,
     splat,
     teach,
 )
@@ -113,7 +113,7 @@ def _inside(builder: ir.IRBuilder, arm: ir.Value, count: ir.Value) -> ir.Value:
 def _holds(table: TableType, builder: ir.IRBuilder, arm: ir.Value, number: int) -> ir.Value:
     if table.stored == SINGLE and arm.type == REAL.vector:  # a mask is of use only at one width
         arm = builder.fptrunc(arm, SINGLE.vector)
-    return builder.fcmp_ordered("==", arm, constant_like(arm, number))
+    return builder.fcmp_ordered("==", arm, ir.Constant(arm.type, float(number)))
 
 
 class _Freeze(ir.Instruction):
@@ -219,10 +219,8 @@ def _write(
         store_row(builder, rows, _inside(builder, arm, count), values)
     elif kind.masked_rows:
         for i in range(kind.masked_rows):
-            old = load_row(builder, rows, I64(i), kind.stored)
-            store_row(
-                builder, rows, I64(i), builder.select(_holds(kind, builder, arm, i), values, old)
-            )
+            old, own = load_row(builder, rows, I64(i), kind.stored), _holds(kind, builder, arm, i)
+            store_row(builder, rows, I64(i), builder.select(own, values, old))
     else:
         for i, address in enumerate(_own_entries(kind, builder, rows, count, arm)):
             builder.store(builder.extract_element(values, I32(i)), address)
@@ -233,9 +231,9 @@ def _index(table: TableType, given: types.Type) -> Any:
     each = list(given) if isinstance(given, types.BaseTuple) else [given]
     if len(each) != table.dimensions or (len(each) == 1 and each[0] is not given):
         return None
-    kind = types.int64 if all(isinstance(one, types.Integer) for one in each) else REAL
-    if given == SINGLE:
-        return SINGLE
+    kind = (
+        types.int64 if all(isinstance(one, types.Integer) for one in each) else real_kind((given,))
+    )
     return kind if len(each) == 1 else types.UniTuple(kind, len(each))
 
 

@@ -79,10 +79,6 @@ def _convert(context: Any, builder: ir.IRBuilder, given: Any, kind: Lanes, value
     return (builder.fptrunc if kind == SINGLE else builder.fpext)(value, kind.vector)
 
 
-def constant_like(x: ir.Value, number: float) -> ir.Value:
-    return ir.Constant(x.type, float(number))
-
-
 def real_kind(given: tuple[types.Type, ...]) -> Lanes:
     """Singles stay so beside plain numbers and conditions, but not beside per-run doubles."""
     return SINGLE if SINGLE in given and REAL not in given else REAL

@@ -93,8 +93,10 @@ class Policy(Participant):
         return None
 
     def largest_bonus(self) -> float:
-        """How far a score can lie from its arm's estimate. A class that writes this itself asks to
-        be played in single precision, wherever that cannot matter; a subclass must ask again."""
+        """How far a score can lie from its arm's average reward.
+
+        A class that writes this itself asks for single precision, wherever that cannot matter.
+        """
         return math.inf
 
     def with_skipping(self) -> "Policy":

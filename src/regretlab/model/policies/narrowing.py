@@ -10,18 +10,12 @@ from typing import ClassVar
 from regretlab.lanes.layout import per_arm
 from regretlab.lanes.primitives import single
 from regretlab.model.policies.base import Policy
-from regretlab.model.policies.wrapping import Recalled, as_run
-from regretlab.model.problems.base import Problem
-from regretlab.model.problems.bernoulli import Bernoulli
-from regretlab.model.problems.drawn_means import NormalLaw
-from regretlab.model.problems.gaussian import Gaussian
-from regretlab.model.run import Pull, Run
+from regretlab.model.run import Pull, Recalled, Run, as_run
 
 LONGEST_HORIZON = 10**5  # so that a single holds any count, and still tells 1/√n from 1/√(n + 1)
 _ROUNDING = 2.0**-23  # of a single, as a share of its size
 _TOLERANCE = 2.0**-10  # as a share of an arm's standard error at the horizon
 LEAST_SD = 2.0**-40  # so that no score, nor the square of one, is too small for a single
-FAR = 6  # standard deviations
 
 
 class Narrowed(Policy):
@@ -58,22 +52,13 @@ class Narrowed(Policy):
 
 
 def may_run_narrow(policy: Policy) -> bool:
-    """Whether rounding moves no score by more than a thousandth of an arm's standard error."""
-    asks = "largest_bonus" in vars(type(policy))
-    if not asks or policy.stopping_rule or policy.horizon > LONGEST_HORIZON:
+    """Whether rounding moves no score by more than a thousandth of an arm's standard error.
+
+    A subclass may score or pay in any way, so each class must answer for itself.
+    """
+    known = "largest_bonus" in vars(type(policy)) and "size_and_sd" in vars(type(policy.problem))
+    if not known or policy.stopping_rule or policy.horizon > LONGEST_HORIZON:
         return False
-    size, sd = _size_and_sd(policy.problem)
+    size, sd = policy.problem.size_and_sd()
     rounding = _ROUNDING * (size + abs(policy.largest_bonus()))
     return sd >= LEAST_SD and rounding <= _TOLERANCE * sd / math.sqrt(policy.horizon)
-
-
-def _size_and_sd(problem: Problem) -> tuple[float, float]:
-    """How far from 0 a mean can be, and the noise that hides it. A subclass may pay anything."""
-    if type(problem) is Bernoulli:
-        return 1.0, 0.5  # even where wins are rare, each moves the total by 1
-    if type(problem) is not Gaussian:
-        return math.inf, 0.0
-    size = max(map(abs, problem.mean_range))
-    if isinstance(law := problem.law, NormalLaw) and problem.drawn and not problem.moves:
-        size = abs(problem.shift + law.first) + FAR * law.second
-    return size + FAR * max(problem.sds), min(problem.sds)

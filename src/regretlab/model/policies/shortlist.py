@@ -13,8 +13,7 @@ from regretlab.lanes.layout import Table, per_arm, per_run
 from regretlab.lanes.primitives import floor, fma, some, sqrt, where
 from regretlab.model.policies.base import IndexPolicy, Policy
 from regretlab.model.policies.skipping import Skipping
-from regretlab.model.policies.wrapping import Recalled, as_run
-from regretlab.model.run import Pull, Run
+from regretlab.model.run import Pull, Recalled, Run, as_run
 
 FEWEST_ARMS = 64
 _FEWEST_ROUNDS = 4  # the horizon over the arms; a shorter run is mostly its opening round

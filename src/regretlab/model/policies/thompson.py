@@ -8,10 +8,9 @@ from regretlab.lanes.primitives import fma, sqrt, where
 from regretlab.model.policies.assumptions import has_gamma_prior
 from regretlab.model.policies.base import Policy
 from regretlab.model.policies.likelihoods import FEWEST_REWARDS, EstimatedSd
-from regretlab.model.policies.narrowing import FAR
 from regretlab.model.policies.posterior import Bayesian, Scale
 from regretlab.model.policies.thinning import ThinnedBeta, ThinnedNormal
-from regretlab.model.problems.base import Problem
+from regretlab.model.problems.base import FAR, Problem
 from regretlab.model.run import Pull, Run
 from regretlab.model.settings import refuse
 

@@ -2,16 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import ClassVar, Self
 
 from pydantic import model_validator
 
-from regretlab.lanes.draws import Draw
-from regretlab.lanes.layout import Table, per_arm
+from regretlab.lanes.layout import per_arm
 from regretlab.lanes.tile import restart
 from regretlab.model.policies.base import Policy
 from regretlab.model.problems.base import Problem
-from regretlab.model.run import Pull, Run
+from regretlab.model.run import Pull, Recalled, Run, as_run
 from regretlab.model.settings import refuse
 
 
@@ -61,30 +60,6 @@ class NamedWrapper(Wrapper):
     @property
     @abstractmethod
     def inner(self) -> Policy: ...
-
-
-class Recalled(NamedTuple):
-    """A run as an inner policy sees it. Its draws are still those of the true step."""
-
-    t: float
-    horizon: int
-    pulls: Table
-    total: Table
-    estimate: Table
-    outer: Run
-
-    def draw(self, purpose: str, index: int = 0) -> Draw:
-        return self.outer.draw(purpose, index)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.outer, name)
-
-    def __setattr__(self, name: str, value: float) -> None:
-        setattr(self.outer, name, value)  # which refuses all but `exploring` and `chance`
-
-
-def as_run(recalled: Recalled) -> Run:
-    return recalled  # type: ignore[return-value]
 
 
 class Bookkeeper(Wrapper):

@@ -14,6 +14,8 @@ from regretlab.model.run import NO_CONTEXT, Context, Truth
 from regretlab.model.settings import refuse
 from regretlab.support.limits import LARGEST_VALUE, MOST_STEPS
 
+FAR = 6  # standard deviations, which a normal draw passes twice in 10⁹
+
 
 def _as_text(given: Any) -> Any:
     return str(given) if type(given) in (int, float) else given
@@ -134,6 +136,10 @@ class Problem(Part):
     def divergence(self, arm: int, other_mean: float) -> float | None:
         """The Kullback–Leibler divergence of an arm from itself with another mean, if known."""
         return None
+
+    def size_and_sd(self) -> tuple[float, float]:
+        """How far from 0 an arm's average reward may lie, and the least noise that blurs it."""
+        return math.inf, 0.0
 
     def pending_rewards(self, horizon: int) -> int:
         """The most that await delivery at once, leaving out those that never arrive."""

@@ -18,6 +18,9 @@ class Bernoulli(RewardFamily):
     def reward_range(self) -> tuple[float, float]:
         return 0, 1
 
+    def size_and_sd(self) -> tuple[float, float]:
+        return 1.0, 0.5  # even where wins are rare, each moves the total by 1
+
     def divergence(self, arm: int, other_mean: float) -> float:
         mean = self.given_means[arm]
         shares = (mean, other_mean), (1 - mean, 1 - other_mean)

@@ -7,6 +7,8 @@ from regretlab.lanes.draws import Draw
 from regretlab.lanes.layout import shared
 from regretlab.lanes.primitives import fma
 from regretlab.model.problems.arm_values import ArmValues, between, for_each_arm
+from regretlab.model.problems.base import FAR
+from regretlab.model.problems.drawn_means import NormalLaw
 from regretlab.model.problems.family import RewardFamily
 from regretlab.model.settings import refuse
 from regretlab.support.limits import LARGEST_VALUE
@@ -35,6 +37,12 @@ class Gaussian(RewardFamily):
     @property
     def variance_proxy(self) -> float | None:
         return max(self.sds) ** 2
+
+    def size_and_sd(self) -> tuple[float, float]:
+        size = max(map(abs, self.mean_range))
+        if isinstance(self.law, NormalLaw) and not self.moves:
+            size = abs(self.shift + self.law.first) + FAR * self.law.second
+        return size + FAR * max(self.sds), min(self.sds)
 
     def divergence(self, arm: int, other_mean: float) -> float | None:
         variance = self.sds[arm] ** 2

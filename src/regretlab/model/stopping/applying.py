@@ -1,4 +1,4 @@
-"""A policy and its stopping rule, as one policy for the engine."""
+"""A policy with its stopping rule and any faster stand-in, as one policy for the engine."""
 
 from typing import Any
 

@@ -5,9 +5,8 @@ from pydantic import Field
 from regretlab.lanes.layout import per_run
 from regretlab.lanes.primitives import some, where
 from regretlab.model.policies.best_arm_posterior import BestArmPosterior
-from regretlab.model.policies.wrapping import Recalled, as_run
 from regretlab.model.problems.base import Problem
-from regretlab.model.run import Pull, Run
+from regretlab.model.run import Pull, Recalled, Run, as_run
 from regretlab.model.stopping.base import StoppingRule
 from regretlab.model.stopping.evidence import PairwiseEvidence
 
