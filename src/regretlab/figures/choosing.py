@@ -133,6 +133,8 @@ def _a_panel_for_each_family(lines: pd.DataFrame) -> tuple[pd.DataFrame, list[st
 
     A title that all panels would share is returned as a remark instead.
     """
+    if not lines.scaled.any():
+        return lines, []
     families = lines[lines.scaled].groupby("family", sort=False).parameter.first()
     if len(families) < 2:
         return lines, []

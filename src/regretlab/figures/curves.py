@@ -2,6 +2,7 @@
 
 from itertools import chain, product
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -76,7 +77,7 @@ class CurveFigure:
         else:
             step_axis(source, axes, horizon, has_log_steps(source, horizon))
         self.lines.draw(axes, title, metric)
-        values = self.lines.peers(title)[metric]
+        values = self.lines.peers(title, metric)
         if self.log and values.max() > 0:
             axes.set_yscale("log", nonpositive="mask")
             axes.set_ylim(values[values > 0].min() / 1.5, 1.5 * values.max())
@@ -89,9 +90,10 @@ class CurveFigure:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
 
     def _highest_regret(self, title: str) -> float:
-        curves, choice = self.lines.peers(title), self.lines.choice
-        highest = 1.08 * curves[["regret", "regret_high"]].max(axis=None)
+        lines, choice = self.lines, self.lines.choice
+        means = lines.peers(title, "regret")
+        highest = 1.08 * np.fmax(means.max(), lines.peers(title, "regret_high").max())
         if choice.grey.any():  # the others would lie flat beneath them
-            named = curves.merge(choice.lines.loc[~choice.grey, CELL])
+            named = lines.data.loc[means.index].merge(choice.lines.loc[~choice.grey, CELL])
             highest = min(highest, 2 * named.regret.max() or highest)
         return float(highest or 1)

@@ -127,12 +127,12 @@ class Page:
             for axes, left in zip(row.panels, lefts, strict=False):
                 bottom = 1 - (above + depth) / total
                 axes.set_position((left / width, bottom, across / width, up / total))
-                _thin_crowded_ticks(axes, across)
+                _fix_ticks(axes, across)
         if scale is not None:
             bar = self.figure.add_axes((0.2, 1 - (bar_at + depth) / total, 0.6, 0.7 * line / total))
             self.figure.colorbar(scale, bar, orientation="horizontal", label=label)
             plain_numbers(bar.xaxis)
-            _thin_crowded_ticks(bar, 0.6 * width)
+            _fix_ticks(bar, 0.6 * width)
         corner, size = (1 - line / 2 / width, 1 - line / 3 / total), rcParams["legend.fontsize"]
         self.figure.text(*corner, note, ha="right", va="top", fontsize=size, color=GREY)
         set_lettering(self.figure)
@@ -233,17 +233,16 @@ def _ticks(axis: Axis) -> dict[float, str]:
     return dict(zip(places, axis.get_major_formatter().format_ticks(places), strict=True))
 
 
-def _thin_crowded_ticks(axes: Axes, width: float) -> None:
+def _fix_ticks(axes: Axes, width: float) -> None:
+    """At those in view that have room. Left alone, matplotlib also makes some that it hides."""
     ticks = _ticks(axes.xaxis)
     to_share = axes.transScale + axes.transLimits
     at = {x: width * to_share.transform((x, axes.get_ylim()[1]))[0] for x in ticks}
     half = {x: _text_width(f"{label} ") / 2 for x, label in ticks.items()}
-    for stride in range(1, len(ticks)):
-        kept = list(ticks)[::stride]
-        if all(at[b] - at[a] > half[a] + half[b] for a, b in pairwise(kept)):
-            if stride > 1:
-                axes.xaxis.set_major_locator(FixedLocator(kept))
-            return
+    thinned = (list(ticks)[::stride] for stride in range(1, len(ticks)))
+    fitting = (x for x in thinned if all(at[b] - at[a] > half[a] + half[b] for a, b in pairwise(x)))
+    axes.xaxis.set_major_locator(FixedLocator(next(fitting, list(ticks))))
+    axes.yaxis.set_major_locator(FixedLocator(list(_ticks(axes.yaxis))))
 
 
 def _lines(text: str) -> int:

@@ -17,6 +17,7 @@ from regretlab.figures.readings import record, tag
 from regretlab.figures.smoothing import is_rough, smoothed
 from regretlab.figures.source import CELL, INTERVAL, Source, run_counts
 from regretlab.figures.styles import PALE, STYLES
+from regretlab.lanes.primitives import Reals
 
 _STEPS_IN_A_CROWD, _READINGS_IN_A_CROWD = 250, 25
 _ABOVE_ALL_LINES: dict[str, Any] = {"zorder": 3, "ms": 4.6, "mec": "white", "mew": 0.4}
@@ -49,6 +50,7 @@ class Lines:
         self.scale = Scale(scaled.value, source.sweep_label(scaled)) if len(scaled) else None
         if self.scale is not None:
             self.data = self.data.merge(scaled[[*CELL, "parameter", "value"]], how="left")
+        self._rows: dict[Any, Any] = self.data.groupby(CELL, sort=False).indices
 
     @property
     def notes(self) -> list[str]:
@@ -76,21 +78,28 @@ class Lines:
     def horizon_of(self, title: str) -> int:
         return int(self.choice.lines.horizon[self.choice.lines.title == title].max())
 
-    def peers(self, title: str) -> pd.DataFrame:
+    def peers(self, title: str, column: str) -> pd.Series:
         """What the panel's axis is to fit: all panels of its problems, so that they compare."""
         lines = self.choice.lines
-        return self.data[self.data.problem.isin(lines.problem[lines.title == title])]
+        problems = set(lines.problem[lines.title == title])
+        rows = [each for (problem, _), each in self._rows.items() if problem in problems]
+        return self.data[column].take(np.concatenate(rows))
+
+    def curves(self, cells: pd.DataFrame, metric: str) -> dict[str, Reals]:
+        """For each of these cells' lines: its steps, its means, and the edges of any band."""
+        columns = ["t", *(metric + end for end in INTERVAL)]
+        values = np.array([self.data[each] for each in columns if each in self.data], float)
+        names = dict(zip(zip(cells.problem, cells.policy, strict=True), cells.line, strict=True))
+        return {names[cell]: values[:, rows] for cell, rows in self._rows.items() if cell in names}
 
     def draw(self, axes: Axes, title: str, metric: str) -> None:
         axes.set_ylabel(self.source.label(metric))
-        lines = self.choice.lines
-        rows = self.data.merge(lines.loc[lines.title == title, [*CELL, "line", "scaled"]])
-        named = rows.line.isin(self.choice.looks)
-        if not named.all():
-            self._draw_crowd(axes, rows[~named], metric)
-        if named.any():
-            self.draw_named(axes, rows[named], metric)
-        values = self.peers(title)[metric]
+        cells = self.choice.lines[self.choice.lines.title == title]
+        curves = self.curves(cells, metric)
+        if crowd := {name: curves[name] for name in curves if name not in self.choice.looks}:
+            self._draw_crowd(axes, crowd, cells)
+        self.draw_named(axes, curves)
+        values = self.peers(title, metric)
         axes.update_datalim([(1, values.min()), (1, values.max())])
         axes.autoscale_view(scalex=False)
 
@@ -100,10 +109,8 @@ class Lines:
         places = horizon**shares if axes.get_xscale() == "log" else horizon * shares
         return list(np.searchsorted(steps, places))
 
-    def draw_named(self, axes: Axes, rows: pd.DataFrame, metric: str) -> None:
-        indices = rows.groupby("line", sort=False).indices
-        values = rows.filter(["t", *(metric + end for end in INTERVAL)]).to_numpy(float)
-        lines = {name: values[indices[name]].T for name in self.choice.looks if name in indices}
+    def draw_named(self, axes: Axes, curves: dict[str, Reals]) -> None:
+        lines = {name: curves[name] for name in self.choice.looks if name in curves}
         for name, (t, mean, *band) in lines.items():
             look = self.look(name)
             tag(name, *axes.plot(t, mean, color=look["color"], dashes=look["dashes"]))
@@ -113,19 +120,18 @@ class Lines:
             points = t[marked], mean[marked]
             tag(name, *axes.plot(*points, look["marker"], color=look["color"], **_ABOVE_ALL_LINES))
             if band:
-                kept = np.isin(t, _fewer(t.astype(int)))  # matplotlib simplifies lines, not areas
+                kept = _fewer(np.arange(len(t)))  # matplotlib simplifies lines, not areas
                 edges = (each[kept] for each in (t, *band))
                 tag(name, axes.fill_between(*edges, color=look["color"], alpha=0.2, linewidth=0))
 
-    def _draw_crowd(self, axes: Axes, rows: pd.DataFrame, metric: str) -> None:
-        points, lines = rows[["t", metric]].to_numpy(), rows.groupby("line", sort=False)
-        firsts = rows.drop_duplicates("line")
-        paths = [points[lines.indices[name]] for name in firsts.line]
-        for name, path in zip(firsts.line, paths, strict=True):
+    def _draw_crowd(self, axes: Axes, curves: dict[str, Reals], cells: pd.DataFrame) -> None:
+        paths = [curve[:2].T for curve in curves.values()]
+        for name, path in zip(curves, paths, strict=True):
             record(axes, name, *path.T, most=_READINGS_IN_A_CROWD)
-        colours = np.tile(to_rgba(PALE), (len(firsts), 1))
+        lines = cells.set_index("line").loc[list(curves)]
+        colours = np.tile(to_rgba(PALE), (len(lines), 1))
         if self.scale is not None:
-            colours[firsts.scaled] = self.scale.to_rgba(firsts.value[firsts.scaled].to_numpy())
+            colours[lines.scaled] = self.scale.to_rgba(lines.value[lines.scaled].to_numpy())
         width = 0.8 * self.style.shrink
         axes.add_collection(LineCollection(paths, colors=colours, linewidths=width, zorder=0.9))
 

@@ -1,6 +1,7 @@
 """What a page needs to make an SVG interactive: each line's artists, and the values to point at."""
 
 from collections.abc import Sequence
+from math import isnan
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -89,15 +90,15 @@ def _points(axes: Axes, series: _Series) -> list[list[Any]]:
         rows = rows[np.unique(np.searchsorted(places[rows, 0], wanted).clip(max=len(rows) - 1))]
     places = (places * [1, -1] + [0, figure.bbox.height]) * _POINTS_PER_INCH / figure.dpi
     is_share = isinstance(axes.yaxis.get_major_formatter(), PercentFormatter)
+    number = "{:.1%}".format if is_share else in_figures
 
-    def words(row: int) -> str:
-        if series.texts:
-            return series.texts[row]
-        known = (x for x in series.columns[1:, row] if not np.isnan(x))
-        value, *ends = (f"{x:.1%}" if is_share else in_figures(x) for x in known)
+    def words(values: list[float]) -> str:
+        value, *ends = [number(x) for x in values if not isnan(x)]
         return f"{value} ({ends[0]} to {ends[1]})" if ends else value
 
+    # As Python's own numbers, which are several times as fast to take one by one.
+    points = zip(rows, places[rows].round(1).tolist(), series.columns.T[rows].tolist(), strict=True)
     return [
-        [*places[i].round(1).tolist(), in_figures(series.columns[0, i]), words(i)]
-        for i in rows.tolist()
+        [*place, in_figures(x), series.texts[row] if series.texts else words(values)]
+        for row, place, (x, *values) in points
     ]

@@ -14,6 +14,7 @@ from regretlab.figures.layout import Page, StyledFigure
 from regretlab.figures.readings import record, tag
 from regretlab.figures.source import CELL, Source
 from regretlab.figures.styles import GREY
+from regretlab.lanes.primitives import Reals
 
 _DASHES = {"lower": ":", "upper": "--", "slope": "-."}
 _KEYS = {"lower": "lower bound", "upper": "upper bound", "slope": "Lai–Robbins slope"}
@@ -32,15 +33,21 @@ class RegretFigure:
         bounds = source.read("bounds", cells, ["bound", "side", "t", "value"]).dropna()
         bounds = bounds.rename(columns={"value": "regret"})
         horizons = bounds.groupby(CELL).t.transform("max")
-        self.bounds = bounds[(bounds.side != "slope") | (bounds.t >= horizons**0.5)]
-        self.bounded = cells.merge(self.bounds[CELL].drop_duplicates())
+        bounds = bounds[(bounds.side != "slope") | (bounds.t >= horizons**0.5)]
+        self.bounds: dict[tuple[str, str], list[tuple[str, Reals]]] = {}  # of a cell, with sides
+        points = bounds[["t", "regret"]].to_numpy(float)
+        groups: dict[Any, Any] = bounds.groupby([*CELL, "side", "bound"], sort=False).indices
+        for (problem, policy, side, _), rows in sorted(groups.items(), key=lambda g: g[1][0]):
+            self.bounds.setdefault((problem, policy), []).append((side, points[rows].T))
+        self.bounded = cells.merge(bounds[CELL].drop_duplicates())
         if source.options.bounds and self.bounded.empty:
             self.notes.append("No bound applies")
-        self.data = pd.concat([self.lines.data, self.bounds], ignore_index=True)
+        self.data = pd.concat([self.lines.data, bounds], ignore_index=True)
 
     @property
     def keys(self) -> list[Line2D]:
-        sides = (side for side in _KEYS if side in set(self.bounds.side))
+        drawn = {side for own in self.bounds.values() for side, _ in own}
+        sides = (side for side in _KEYS if side in drawn)
         return [*self.lines.keys, *(Line2D([], [], label=_KEYS[s], **_look(s)) for s in sides)]
 
     def paint(self, figure: StyledFigure) -> None:
@@ -63,37 +70,38 @@ class RegretFigure:
     def paint_panel(self, axes: Axes, title: str) -> None:
         """All in one panel, where each bound takes its policy's colour."""
         self.curves.paint_panel(axes, title, "regret")
-        for i, name in enumerate(self.bounded.line):
-            self._draw_bounds(axes, self.bounded[i : i + 1], self.lines.look(name)["color"])
+        curves = self.lines.curves(self.bounded, "regret")
+        for cell in self.bounded.itertuples():
+            bounds = self.bounds[cell.problem, cell.policy]
+            _draw_bounds(axes, bounds, curves[cell.line], self.lines.look(cell.line)["color"])
 
     def _paint_bounded(self, axes: Axes, cell: pd.DataFrame) -> None:
         """Against ln t where there is a slope to compare with, and otherwise on log axes."""
-        curve, bounds = self.lines.data.merge(cell[[*CELL, "line"]]), self.bounds.merge(cell[CELL])
-        step_axis(self.source, axes, int(cell.horizon.iloc[0]), log=True)
+        row, curves = cell.iloc[0], self.lines.curves(cell, "regret")
+        bounds, regret = self.bounds[row.problem, row.policy], curves[row.line][1]
+        step_axis(self.source, axes, int(row.horizon), log=True)
         axes.set_ylabel(self.source.label("regret"))
-        self.lines.draw_named(axes, curve, "regret")
-        self._draw_bounds(axes, cell, GREY)
-        measured = curve.regret[curve.regret > 0]
-        highest = np.nanmax([curve.regret.max(), bounds.regret[bounds.side == "upper"].max()])
-        if (bounds.side == "slope").any() or measured.empty:
-            axes.set_ylim(0, 1.1 * min(highest, 6 * curve.regret.max()) or 1)
+        self.lines.draw_named(axes, curves)
+        _draw_bounds(axes, bounds, curves[row.line], GREY)
+        measured, most = regret[regret > 0], np.nanmax(regret)
+        highest = max([most, *(values.max() for side, (_, values) in bounds if side == "upper")])
+        if any(side == "slope" for side, _ in bounds) or not len(measured):
+            axes.set_ylim(0, 1.1 * min(highest, 6 * most) or 1)
         else:
             axes.set_yscale("log", nonpositive="mask")
             axes.set_ylim(measured.min() / 3, 1.5 * highest)
         plain_numbers(axes.yaxis)
 
-    def _draw_bounds(self, axes: Axes, cell: pd.DataFrame, colour: str) -> None:
-        curve = self.lines.data.merge(cell[CELL])
-        for (side, _), bound in self.bounds.merge(cell[CELL]).groupby(
-            ["side", "bound"], sort=False
-        ):
-            values = bound.regret
-            if side == "slope":  # the theorem gives no height, so it goes just beneath the curve
-                room = np.interp(bound.t, curve.t, curve.regret) - values
-                values = values + room.min() - 0.05 * curve.regret.max()
-            else:
-                record(axes, _KEYS[side], bound.t, values)
-            tag(_KEYS[side], *axes.plot(bound.t, values, **_look(side, colour)))
+
+def _draw_bounds(axes: Axes, bounds: list[tuple[str, Reals]], curve: Reals, colour: str) -> None:
+    steps, regret, *_ = curve
+    for side, (t, values) in bounds:
+        if side == "slope":  # the theorem gives no height, so it goes just beneath the curve
+            room = np.interp(t, steps, regret) - values
+            values = values + np.nanmin(room) - 0.05 * np.nanmax(regret)
+        else:
+            record(axes, _KEYS[side], t, values)
+        tag(_KEYS[side], *axes.plot(t, values, **_look(side, colour)))
 
 
 def _look(side: str, colour: str = GREY) -> dict[str, Any]:

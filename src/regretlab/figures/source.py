@@ -119,9 +119,11 @@ def source_of(experiment: Experiment, files: Files, figure: str = "") -> Source:
         wanted = {kind: cells[kind].unique().tolist() for kind in keys}
         names = None if columns is None else [*keys, *columns]
         rows = read_rows(files[table], wanted, names)
-        return rows.merge(cells[keys].drop_duplicates())
+        chosen = cells[keys].drop_duplicates()
+        is_grid = len(chosen) == math.prod(map(len, wanted.values()))
+        return rows if is_grid else rows.merge(chosen)
 
-    summary = pd.read_parquet(files["summary"])
+    summary = read_table(files["summary"])
     planned["loss"] = experiment.objective.sign * summary[experiment.objective.column]
     problems = [experiment.cells[place].settings["problem"] for place in chosen]
     cells = summary.drop(columns=planned.columns, errors="ignore").join(planned)
@@ -136,6 +138,12 @@ def source_of(experiment: Experiment, files: Files, figure: str = "") -> Source:
         options,
         max(each.get("batch", 1) for each in problems),
     )
+
+
+def read_table(file: Path) -> pd.DataFrame:
+    """Several times as fast as `pd.read_parquet` for a small one."""
+    with pq.ParquetFile(file, pre_buffer=False) as table:
+        return table.read(use_threads=False).to_pandas(use_threads=False)
 
 
 def read_rows(
