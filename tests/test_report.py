@@ -61,7 +61,7 @@ def page(checkout):
 def test_every_figure_is_in_the_page_and_nothing_is_fetched(checkout, page):
     drawn = {file.stem for file in (checkout / "results/odd/figures").iterdir()}
     assert drawn == set(FIGURES) - set(STOPPING_FIGURES)
-    assert page.count("<figcaption") == len(list((checkout / "results").rglob("*.png")))
+    assert page.count("<figcaption") == len(list((checkout / "results").rglob("*.svg")))
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert 'name="viewport"' in page
     assert (checkout / "report/report.pdf").read_bytes().startswith(b"%PDF")

@@ -12,7 +12,7 @@ import pandas as pd
 from regretlab.analysis.tuning import as_played
 from regretlab.config.labels import in_words, settings_in_words
 from regretlab.figures.choosing import evenly
-from regretlab.figures.source import read_rows, run_counts, source_of
+from regretlab.figures.source import read_rows, read_table, run_counts, source_of
 from regretlab.model.metrics.base import Metric
 from regretlab.model.policies.base import Policy
 from regretlab.model.policies.schedules import Schedule
@@ -34,7 +34,7 @@ _MOST_LETTERS = 300  # of one setting; the listing at the back has it whole
 
 def chapter(experiment: Experiment, files: Files, charts: list[Chart]) -> dict[str, Any]:
     """`files` are its tables, its verdicts, and its figures, which are added to `charts`."""
-    summary, tuning = (pd.read_parquet(files[name]) for name in ("summary", "tuning"))
+    summary, tuning = (read_table(files[name]) for name in ("summary", "tuning"))
     bounds = read_rows(files["bounds"], {"t": experiment.horizons})
     bounds = bounds.drop_duplicates(["problem", "policy", "bound"])
     played = as_played(experiment, tuning)
