@@ -22,6 +22,7 @@ from regretlab.plan.planning import make_plan
 from regretlab.report.building import build
 
 SHAPES = (1, 4), (1, 100), (10, 10), (100, 1), (1, 200), (1, 2000), (40, 50)  # problems, policies
+APART, TOGETHER = [["png"], ["svg"], ["csv"]], [["svg", "csv"]]
 
 
 def experiment(problems: int, policies: int) -> dict[str, object]:
@@ -48,13 +49,14 @@ def tables() -> Plan:
     return plan
 
 
-def figures(plan: Plan, name: str) -> tuple[float, float]:
+def figures(plan: Plan, name: str, jobs: list[list[str]]) -> tuple[float, float]:
+    """Each of a figure's `jobs` writes it in some formats."""
     from regretlab.figures.drawing import draw
 
     for figure in plan.experiments[name].figures:
-        for suffix in ("png", "svg", "csv"):
-            file = RESULTS / name / f"figures/{figure}.{suffix}"
-            draw(plan.experiments[name], files_in(RESULTS / name), file)
+        for suffixes in jobs:
+            files = (RESULTS / name / f"figures/{figure}.{suffix}" for suffix in suffixes)
+            draw(plan.experiments[name], files_in(RESULTS / name), *files)
     return cost()
 
 
@@ -75,11 +77,13 @@ def main() -> None:
     Path("config/config.yaml").write_text(json.dumps({"experiments": names}))
     for name, shape in zip(names, SHAPES, strict=True):
         Path(f"config/experiment/{name}.yaml").write_text(json.dumps(experiment(*shape)))
-    print("| problems × policies | figures, s | MB | report, s | MB |\n|---|--:|--:|--:|--:|")
+    print("| problems × policies | three formats apart, s | MB | SVG and CSV, s | MB ", end="")
+    print("| report, s | MB |\n|---|" + "--:|" * 6)
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         plan = fresh.submit(tables).result()
         for name, (problems, policies) in zip(names, SHAPES, strict=True):
-            costs = [fresh.submit(job, plan, name).result() for job in (figures, report)]
+            costs = [fresh.submit(figures, plan, name, jobs).result() for jobs in (APART, TOGETHER)]
+            costs.append(fresh.submit(report, plan, name).result())
             print(
                 f"| {problems} × {policies:,} |",
                 *(f"{s:.1f} | {mb:.0f} |" for s, mb in costs),
