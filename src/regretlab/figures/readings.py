@@ -97,7 +97,8 @@ def _points(axes: Axes, series: _Series) -> list[list[Any]]:
         return f"{value} ({ends[0]} to {ends[1]})" if ends else value
 
     # As Python's own numbers, which are several times as fast to take one by one.
-    points = zip(rows, places[rows].round(1).tolist(), series.columns.T[rows].tolist(), strict=True)
+    columns = rows, places[rows].round(1), series.columns.T[rows]
+    points = zip(*(each.tolist() for each in columns), strict=True)
     return [
         [*place, in_figures(x), series.texts[row] if series.texts else words(values)]
         for row, place, (x, *values) in points

@@ -69,8 +69,8 @@ class TailFigure:
         self, axes: Axes, name: str, line: pd.DataFrame, left: float, bottom: float
     ) -> None:
         # A log axis has no 0, so such points go just beyond its edge.
-        x = line.regret.clip(lower=left / 2).to_numpy()
-        y, low, high = (line[f"chance{end}"].clip(lower=bottom / 2).to_numpy() for end in INTERVAL)
+        x = line.regret.to_numpy().clip(min=left / 2)
+        y, low, high = (line[f"chance{end}"].to_numpy().clip(min=bottom / 2) for end in INTERVAL)
         record(axes, name, line.regret, *(line[f"chance{end}"] for end in INTERVAL), most=60)
         if name not in self.choice.looks:
             axes.plot(x, y, color=PALE, linewidth=0.8 * self.style.shrink, zorder=0.9)
