@@ -19,6 +19,7 @@ from regretlab.model.problems.base import Problem
 from regretlab.model.registry import Part
 from regretlab.model.settings import SettingError, refuse
 from regretlab.support import limits
+from regretlab.support.garbage import collector_paused
 from regretlab.support.progress import progress_bar
 from regretlab.support.threads import cores
 
@@ -121,9 +122,11 @@ def compare(
     if asked[0].runs > most:
         raise SettingError(("runs",), f"{len(asked):,} policies allow at most {most:,} runs here")
 
+    results = dict(zip(names, _play(asked), strict=True))
+
     from regretlab.report.notebook import Comparison
 
-    return Comparison(dict(zip(names, _play(asked), strict=True)))
+    return Comparison(results)
 
 
 def _entries(policies: Any) -> list[tuple[str | int, Any]]:
@@ -141,7 +144,8 @@ def _entries(policies: Any) -> list[tuple[str | int, Any]]:
 
 
 def _play(asked: list[_Simulation], compiled: bool = True) -> list["Simulation"]:
-    from regretlab.report.notebook import Simulation
+    with collector_paused():
+        from regretlab.report.notebook import Simulation
 
     results = []
     with progress_bar(sum(each.runs * each.horizon for each in asked)) as progress:

@@ -26,6 +26,7 @@ from regretlab.model.fingerprints import fingerprint
 from regretlab.support.digests import digest
 from regretlab.support.errors import Forbidden, PluginError
 from regretlab.support.files import replacing
+from regretlab.support.garbage import collector_paused
 from regretlab.support.origins import is_built_in, origin_of
 from regretlab.support.threads import IMPORTING
 
@@ -61,7 +62,7 @@ def compiled(
     """`owners` are the classes whose methods the function calls."""
     key = function, kinds, *map(fingerprint, owners)
     if key not in _linked:
-        with _lock:
+        with _lock, collector_paused():
             if key not in _linked:
                 _linked[key] = Compiled(_machine_code(function, kinds, owners), kinds)
     return _linked[key]

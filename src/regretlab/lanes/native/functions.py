@@ -12,17 +12,19 @@ from typing import Any
 
 from numba import types
 from numba.core import compiler
-from numba.core.codegen import JITCodeLibrary
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 from numba.extending import infer_getattr, lower_builtin, lower_cast, models, register_model
 
-from regretlab.lanes.native import across, arithmetic, forwarding, singles  # noqa: F401  (they teach numba)
+# These teach numba.
+from regretlab.lanes.native import across, arithmetic, forwarding, scalars, singles  # noqa: F401
 from regretlab.lanes.native.blocks import BlockType
+from regretlab.lanes.native.linking import Fragment
+from regretlab.lanes.native.lowering import VectorFunction, compiling, signature_of_call
 from regretlab.lanes.native.mistakes import explain, refuse_calls_into_python
 from regretlab.lanes.native.rewriting import UsersPipeline, with_super_resolved
-from regretlab.lanes.native.vectors import BEING_COMPILED, I64, teach
+from regretlab.lanes.native.vectors import I64, teach
 from regretlab.lanes.primitives import checksum
 from regretlab.support.origins import is_built_in
 
@@ -67,7 +69,7 @@ def _admit(function: Callable[..., Any]) -> types.Function:
         return context.call_internal(builder, body.fndesc, signature, args)
 
     infer_global(function, kind := types.Function(Template))
-    cpu_target.typing_context.refresh()
+    cpu_target.target_context.refresh()
     return kind
 
 
@@ -85,26 +87,6 @@ def _parameter_type(given: Any) -> Any:
     if isinstance(given, types.Type):
         return types.unliteral(given)
     return cpu_target.typing_context.resolve_value_type(given)  # a default value
-
-
-class Unlinked(JITCodeLibrary):
-    """Optimised as a whole, and not loaded into this process."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def emit(self) -> tuple[bytes, bool]:
-        """The machine code, and whether another process could use it."""
-        self._finalize_dynamic_globals()
-        return self._codegen._tm.emit_object(self._final_module), not self.has_dynamic_globals
-
-
-class _NeverRun(Unlinked):
-    def _optimize_final_module(self) -> None:
-        pass
 
 
 @contextmanager
@@ -128,7 +110,7 @@ def _lowered(function: Any, kinds: tuple[types.Type, ...], allocates: bool) -> A
         cpu_target.target_context,
         is_built_in(function),
     )
-    typing.refresh()  # so that it knows our primitives
+    target.refresh()  # so that it knows our primitives
     if not ours:
         refuse_calls_into_python(function, one_run=allocates)
     function = with_super_resolved(
@@ -143,24 +125,25 @@ def _lowered(function: Any, kinds: tuple[types.Type, ...], allocates: bool) -> A
         flags, {**_OPTIONS, "_nrt": allocates, "boundscheck": not ours}
     )
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    library = _NeverRun(target.codegen(), function.__qualname__)
+    if ours and not allocates:
+        return VectorFunction(function, kinds, flags)
+    library = Fragment(target.codegen(), function.__qualname__)
     pipeline = compiler.Compiler if ours else UsersPipeline
-    BEING_COMPILED.append(function)
     try:
-        return compiler.compile_extra(
-            typing, target, function, kinds, None, flags, {}, library, pipeline
-        )
+        with compiling(function, flags):
+            return compiler.compile_extra(
+                typing, target, function, kinds, None, flags, {}, library, pipeline
+            )
     except (NumbaError, UnsupportedBytecodeError, NotImplementedError) as error:
         if ours:
             raise
         raise explain(error, function, kinds) from None
-    finally:
-        BEING_COMPILED.pop()
 
 
 def forget_lowered_functions() -> None:
     """They hold the values that global names had then, which a user may since have changed."""
     _lowered.cache_clear()
+    signature_of_call.cache_clear()
 
 
 class _Method(types.BoundFunction):

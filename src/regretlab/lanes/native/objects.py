@@ -11,13 +11,13 @@ from numba import from_dtype, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 from numba.core.registry import cpu_target
-from numba.core.runtime import rtsys
 
 from regretlab.lanes.arguments import ENTRY, ArrayKind, Kind, word_count
 from regretlab.lanes.layout import Layout
 from regretlab.lanes.native.arrays import array_at
 from regretlab.lanes.native.blocks import TileType, mark_fault
-from regretlab.lanes.native.functions import Unlinked, allocating, forget_lowered_functions, lowered
+from regretlab.lanes.native.functions import allocating, forget_lowered_functions, lowered
+from regretlab.lanes.native.linking import Program
 from regretlab.lanes.native.vectors import F64, I64
 from regretlab.support.errors import PluginError
 from regretlab.support.origins import origin_of
@@ -37,11 +37,11 @@ def object_code(
     one_run = any(isinstance(kind, Layout) and kind.addressing != "vector" for kind in kinds)
     with global_compiler_lock, allocating(one_run):
         if not plugins:
-            return _compile(function, kinds)
+            return _compile(function, kinds, one_run)
         forget_lowered_functions()
         try:
             with warnings.catch_warnings(action="ignore", category=NumbaWarning):
-                return _compile(function, kinds)
+                return _compile(function, kinds, one_run)
         except PluginError:
             raise
         except Exception as error:  # numba can raise almost anything
@@ -50,10 +50,10 @@ def object_code(
             raise PluginError(f"{'; '.join(map(origin_of, plugins))}: {cause}") from error
 
 
-def _compile(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> ObjectCode:
+def _compile(function: Callable[..., Any], kinds: tuple[Kind, ...], one_run: bool) -> ObjectCode:
     context, argument_types = cpu_target.target_context, tuple(map(_type, kinds))
     body = lowered(function, argument_types)
-    library = Unlinked(context.codegen(), ENTRY)
+    library = Program(context.codegen(), ENTRY, allocates=one_run)
     module = library.create_ir_module(ENTRY)
     entry = ir.Function(module, ir.FunctionType(I64, [I64] * sum(map(word_count, kinds))), ENTRY)
     entry.attributes.add("nounwind")
@@ -72,9 +72,6 @@ def _compile(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> ObjectCod
     builder.ret(value if value.type == I64 else I64(0))
     library.add_ir_module(module)
     library.add_linking_library(body.library)
-    if any(isinstance(kind, Layout) and kind.addressing != "vector" for kind in kinds):
-        library.add_linking_library(rtsys.library)
-    library.finalize()
     return ObjectCode(*library.emit())
 
 
