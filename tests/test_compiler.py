@@ -1,11 +1,14 @@
+import gc
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
 from support import A
 
 import regretlab
+from regretlab import logistic
 from regretlab.engine import compiler
 from regretlab.lanes.arguments import ArrayKind
 from regretlab.lanes.native import objects
@@ -46,6 +49,43 @@ def test_damaged_machine_code_is_compiled_again_and_never_run(answer, tmp_path):
 def test_a_cache_that_cannot_be_written_costs_only_time(answer, tmp_path):
     (tmp_path / "cache").write_text("a file, which even root cannot use as a folder")
     assert [answer(), answer()] == [(13, 1), (13, 2)]
+
+
+@pytest.mark.parametrize("collecting", [False, True])
+def test_compiling_leaves_the_garbage_collector_as_it_was(answer, collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        assert (answer(), gc.isenabled()) == ((13, 1), collecting)
+    finally:
+        gc.enable()
+
+
+def extremes(x, found):
+    found[0], found[1] = min(x[0], x[1]), max(x[0], x[1])
+    found[2], found[3] = min(1, x[1]), max(x[0], 1)
+
+
+@pytest.mark.parametrize("pair", [(0.5, 2.5), (2.5, 0.5), (np.nan, 2), (2, np.nan), (0.0, -0.0)])
+def test_min_and_max_keep_the_argument_that_python_keeps(pair):
+    x, found, expected = np.array(pair), np.empty(4), np.empty(4)
+    compiler.compiled(extremes, (ArrayKind("float64", 1),) * 2)(x, found)
+    extremes(x, expected)
+    assert found.tobytes() == expected.tobytes()
+
+
+@numba.njit
+def numbas_own(x):
+    return logistic(x)
+
+
+def through_numba(x):
+    x[0], x[1] = logistic(x[0]), numbas_own(x[1])
+
+
+def test_a_function_that_numba_compiles_itself_can_call_ours():
+    x = np.ones(2)
+    compiler.compiled(through_numba, (ArrayKind("float64", 1),))(x)
+    assert x == pytest.approx(1 / (1 + np.exp(-1)))
 
 
 def test_cached_code_runs_without_numba():

@@ -31,6 +31,7 @@ class Fragment(JITCodeLibrary):
             for text in library.texts:
                 self._final_module.link_in(llvm.parse_assembly(text))
             libraries += [each for each in dict.fromkeys(library.callees) if each not in libraries]
+        self._final_module.verify()  # or a fault would crash the optimiser
         super().finalize()
 
     def _optimize_final_module(self) -> None:
