@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from regretlab.config.labels import labels
 from regretlab.config.sweeping import Variant
 from regretlab.engine.cell import Cell, with_stopping
+from regretlab.engine.compiler import collector_paused
 from regretlab.engine.pilot import plan_scouting
 from regretlab.engine.simulation import play_runs
 from regretlab.engine.trace import trace_run
@@ -19,7 +20,6 @@ from regretlab.model.problems.base import Problem
 from regretlab.model.registry import Part
 from regretlab.model.settings import SettingError, refuse
 from regretlab.support import limits
-from regretlab.support.garbage import collector_paused
 from regretlab.support.progress import progress_bar
 from regretlab.support.threads import cores
 

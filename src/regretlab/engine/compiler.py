@@ -5,11 +5,12 @@ digest of all the source, and a process that finds its code there does not load 
 """
 
 import ctypes
+import gc
 import hashlib
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -26,7 +27,6 @@ from regretlab.model.fingerprints import fingerprint
 from regretlab.support.digests import digest
 from regretlab.support.errors import Forbidden, PluginError
 from regretlab.support.files import replacing
-from regretlab.support.garbage import collector_paused
 from regretlab.support.origins import is_built_in, origin_of
 from regretlab.support.threads import IMPORTING
 
@@ -66,6 +66,19 @@ def compiled(
             if key not in _linked:
                 _linked[key] = Compiled(_machine_code(function, kinds, owners), kinds)
     return _linked[key]
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For imports and compiling, whose many new objects it would search again and again."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def cache_folder() -> Path:
