@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from regretlab.config.labels import labels
 from regretlab.config.sweeping import Variant
 from regretlab.engine.cell import Cell, with_stopping
+from regretlab.engine.compiler import collector_paused
 from regretlab.engine.pilot import plan_scouting
 from regretlab.engine.simulation import play_runs
 from regretlab.engine.trace import trace_run
@@ -121,9 +122,11 @@ def compare(
     if asked[0].runs > most:
         raise SettingError(("runs",), f"{len(asked):,} policies allow at most {most:,} runs here")
 
+    results = dict(zip(names, _play(asked), strict=True))
+
     from regretlab.report.notebook import Comparison
 
-    return Comparison(dict(zip(names, _play(asked), strict=True)))
+    return Comparison(results)
 
 
 def _entries(policies: Any) -> list[tuple[str | int, Any]]:
@@ -141,7 +144,8 @@ def _entries(policies: Any) -> list[tuple[str | int, Any]]:
 
 
 def _play(asked: list[_Simulation], compiled: bool = True) -> list["Simulation"]:
-    from regretlab.report.notebook import Simulation
+    with collector_paused():
+        from regretlab.report.notebook import Simulation
 
     results = []
     with progress_bar(sum(each.runs * each.horizon for each in asked)) as progress:

@@ -5,11 +5,12 @@ digest of all the source, and a process that finds its code there does not load 
 """
 
 import ctypes
+import gc
 import hashlib
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -61,10 +62,23 @@ def compiled(
     """`owners` are the classes whose methods the function calls."""
     key = function, kinds, *map(fingerprint, owners)
     if key not in _linked:
-        with _lock:
+        with _lock, collector_paused():
             if key not in _linked:
                 _linked[key] = Compiled(_machine_code(function, kinds, owners), kinds)
     return _linked[key]
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For imports and compiling, whose many new objects it would search again and again."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def cache_folder() -> Path:
