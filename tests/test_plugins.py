@@ -10,6 +10,7 @@ from support import PROJECT, A, B
 
 import regretlab
 from regretlab.cli import main
+from regretlab.model.plugins import loaded_files
 
 EXAMPLES = PROJECT / "docs/examples"
 BONUS = 1.0
@@ -108,6 +109,13 @@ def test_a_mistake_gets_a_line_and_not_a_page(number, tmp_path, capsys):
     assert message in said
     assert len(said.splitlines()) <= 3
     assert "line " not in message or str(file) in said
+
+
+def test_a_file_that_fails_to_load_is_not_handed_to_workers(tmp_path):
+    (file := tmp_path / "broken.py").write_text("1 / 0")
+    with pytest.raises(regretlab.InputError, match=r"broken\.py, line 1"):
+        regretlab.load_plugin(file)
+    assert str(file) not in loaded_files()
 
 
 def test_a_built_in_name_cannot_be_taken(tmp_path):

@@ -344,3 +344,11 @@ def test_a_schedule_may_be_written_for_one_step_but_not_depend_on_luck():
     assert_allclose(Stepwise().tabulate(np.arange(1.0, 5), 3, 4), [1, 1, 3**-0.5, 0.5])
     with pytest.raises(regretlab.InputError, match="must depend on the step alone"):
         runs_of(greedy(schedule=Lucky()))
+
+
+def test_our_functions_can_be_called_through_the_package():
+    class Qualified(regretlab.IndexPolicy):
+        def index(self, run, arm):
+            return regretlab.logistic(run.estimate[arm]) + regretlab.exp(-run.pulls[arm])
+
+    assert way_of(Qualified()).way is Way.VECTORISED

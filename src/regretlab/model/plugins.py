@@ -65,8 +65,9 @@ def load_plugin(file: str | Path) -> ModuleType:
         linecache.checkcache(str(file))
         # From the source itself: Python's bytecode cache misses a second edit within a second.
         exec(compile(source, file, "exec"), vars(module))
-    except SyntaxError as error:
-        raise PluginError(f"{error.filename}, line {error.lineno}: {error.msg}") from None
     except Exception as error:
+        sys.modules.pop(module.__name__, None)  # or each worker process would fail on it too
+        if isinstance(error, SyntaxError):
+            raise PluginError(f"{error.filename}, line {error.lineno}: {error.msg}") from None
         raise located(error, file) from None
     return module

@@ -116,8 +116,7 @@ def _lowered(function: Any, kinds: tuple[types.Type, ...], allocates: bool) -> A
     function = with_super_resolved(
         function, getattr(kinds[0], "instance_class", None) if kinds else None
     )
-    named = (function.__globals__.get(name) for name in function.__code__.co_names)
-    for callee in (*named, *(cell.cell_contents for cell in function.__closure__ or ())):
+    for callee in _named_in(function):
         if inspect.isfunction(callee) and not _is_known(callee):
             _admit(callee)
     flags = compiler.Flags()
@@ -138,6 +137,15 @@ def _lowered(function: Any, kinds: tuple[types.Type, ...], allocates: bool) -> A
         if ours:
             raise
         raise explain(error, function, kinds) from None
+
+
+def _named_in(function: Any) -> list[Any]:
+    """What it may call, directly or as in `regretlab.log`."""
+    names = function.__code__.co_names
+    named = [*map(function.__globals__.get, names)]
+    named += [cell.cell_contents for cell in function.__closure__ or ()]
+    packages = (each for each in named if inspect.ismodule(each) and each.__name__ == "regretlab")
+    return named + [vars(package).get(name) for package in packages for name in names]
 
 
 def forget_lowered_functions() -> None:
