@@ -1,6 +1,8 @@
 """Writes a Parquet table a few rows at a time, so that its size costs no memory."""
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,35 +17,48 @@ from regretlab.analysis.columns import Columns
 from regretlab.support.files import replacing
 
 _ROWS_IN_A_GROUP, _MOST_VALUES_IN_A_GROUP = 2**16, 2**23
+_MOST_CHUNKS = 4  # of a column; more parts are so short that it is cheaper to join them
 _POOL = pa.system_memory_pool()  # Arrow's own keeps much of what is freed
+_MOST_DICTIONARY_BYTES = 2**16  # a column with more distinct values than fit goes on without one
+_LABELS = "problem", "policy", "seed"  # their statistics let a reader skip groups of rows
 
 
 class Stream:
-    """The first rows, even if there are none, set the types. A single value fills its column."""
+    """The first rows, even if there are none, set the types. A single value fills its column.
+
+    Arrow frees the GIL, so a thread encodes each group of rows while the next is gathered.
+    """
 
     def __init__(self, file: Path) -> None:
         self._file, self._waiting_rows = file, 0
         self._waiting: list[tuple[int, Columns]] = []
         self._writer: Any = None
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: deque[Future[None]] = deque()
 
     def add(self, columns: Columns) -> None:
         if self._writer is None:
             self._open(columns)
         rows = next(len(column) for column in columns.values() if not _is_single(column))
-        self._waiting.append((rows, columns))
+        if rows:
+            self._waiting.append((rows, columns))
         self._waiting_rows += rows
         if self._waiting_rows >= min(_ROWS_IN_A_GROUP, _MOST_VALUES_IN_A_GROUP // len(columns)):
-            self.flush()
+            self.flush(max(1, _MOST_VALUES_IN_A_GROUP // (self._waiting_rows * len(columns))))
 
-    def flush(self) -> None:
+    def flush(self, unwritten: int = 0) -> None:
+        """Returns when at most so many groups are still to be written."""
         if self._waiting_rows:
             schema, (rows, parts) = self._writer.schema, zip(*self._waiting, strict=True)
-            owners = np.repeat(np.arange(len(parts)), rows)
-            arrays = [_joined([p[each.name] for p in parts], each.type, owners) for each in schema]
-            self._writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+            arrays = [_joined([p[each.name] for p in parts], each.type, rows) for each in schema]
+            group = pa.Table.from_arrays(arrays, schema=schema)
+            self._writing.append(self._thread.submit(self._writer.write_table, group))
         self._waiting, self._waiting_rows = [], 0
+        while len(self._writing) > unwritten:
+            self._writing.popleft().result()
 
     def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
         if self._writer is not None:
             self._writer.close()
 
@@ -51,9 +66,14 @@ class Stream:
         empty = pd.DataFrame({k: v if _is_single(v) else v[:0] for k, v in columns.items()})
         empty = empty.astype({name: "str" for name in empty if empty[name].dtype == object})
         schema = pa.Schema.from_pandas(empty, preserve_index=False)
-        repetitive = [field.name for field in schema if not pa.types.is_floating(field.type)]
         self._writer = pq.ParquetWriter(
-            self._file, schema, use_dictionary=repetitive, memory_pool=_POOL
+            self._file,
+            schema,
+            use_dictionary=[name for name in schema.names if name != "run"],
+            column_encoding={"run": "DELTA_BINARY_PACKED"},
+            dictionary_pagesize_limit=_MOST_DICTIONARY_BYTES,
+            write_statistics=[*_LABELS],
+            memory_pool=_POOL,
         )
 
 
@@ -68,13 +88,16 @@ def streaming(path: Path) -> Iterator[Stream]:
             stream.close()
 
 
-def _joined(parts: list[Any], kind: Any, owners: Any) -> Any:
-    """`owners` has, for each row, the place of its part."""
+def _joined(parts: list[Any], kind: Any, rows: tuple[int, ...]) -> Any:
+    """`rows` has the length of each part."""
     if _is_single(parts[0]):
-        return pc.take(pa.array(parts, kind), owners, memory_pool=_POOL)
+        runs = pa.RunEndEncodedArray.from_arrays(np.cumsum(rows), pa.array(parts, kind))
+        return pc.run_end_decode(runs, memory_pool=_POOL)
     if isinstance(parts[0], pd.api.extensions.ExtensionArray):
         return pa.concat_arrays([pa.array(part) for part in parts])
-    return pa.array(np.concatenate(parts) if len(parts) > 1 else parts[0], kind, from_pandas=True)
+    chunks = parts if len(parts) <= _MOST_CHUNKS else [np.concatenate(parts)]
+    # Arrow's own search for NaN, which it is to store as null, is slow where there is none.
+    return pa.chunked_array([pa.array(c, kind, from_pandas=pd.isna(c).any()) for c in chunks])
 
 
 def _is_single(column: Any) -> bool:

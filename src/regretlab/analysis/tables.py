@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from regretlab.analysis import columns
 from regretlab.analysis.columns import Columns, Measured
 from regretlab.analysis.comparisons import standings
 from regretlab.analysis.inference import estimates_table, tests_table
-from regretlab.analysis.spool import Spooled, spool_in
+from regretlab.analysis.spool import Kept, Spool, spool_in
 from regretlab.analysis.streaming import Stream, streaming
 from regretlab.analysis.tails import Tail
 from regretlab.analysis.tuning import tuning_table
@@ -27,6 +26,7 @@ from regretlab.model.problems.base import Problem
 from regretlab.plan.experiments import Experiment, PlannedCell
 from regretlab.plan.paths import TABLES, Files
 from regretlab.store.deciding import with_winners
+from regretlab.store.parsing import parsed_cell
 from regretlab.store.rounds import Decision
 from regretlab.store.shards import read_shards
 from regretlab.support.files import replacing
@@ -95,7 +95,7 @@ class _Writer:
         with spool_in(self.folder) as spool:
             for cell, decision in cells:
                 summaries[cell.policy], values, unseen[cell.policy] = self._add_cell(cell, decision)
-                losses[cell.policy] = Spooled(spool, values)
+                losses[cell.policy] = spool.keep(values)
             means = {policy: sign * summary[column] for policy, summary in summaries.items()}
             lines = {cell.policy: cell.series for cell, _ in cells}
             pairs, ranks = standings(losses, lines, means, unseen)
@@ -116,9 +116,9 @@ class _Writer:
 
     def _add_cell(self, planned: PlannedCell, decision: Decision) -> tuple[Columns, Reals, Unseen]:
         """Its summary, and its objective as a loss in an order that more runs only extend."""
-        cell, tail = Cell.parse(planned.settings), Tail()
+        cell, tail = parsed_cell(planned.key + planned.arm_names, planned.settings), Tail()
         names = columns.measured(cell, self.objective)
-        finals: list[list[Spooled]] = []  # [shard, scouted values and then the runs' own regret]
+        finals: list[list[Kept]] = []  # [shard, scouted values and then the runs' own regret]
         with spool_in(self.folder) as spool:
             tally = merge(self._add_runs(planned, cell, decision.runs, names, spool, finals, tail))
 
@@ -147,8 +147,8 @@ class _Writer:
         cell: Cell,
         runs: int,
         names: dict[str, Measured],
-        spool: IO[bytes],
-        finals: list[list[Spooled]],
+        spool: Spool,
+        finals: list[list[Kept]],
         tail: Tail,
     ) -> Iterator[Tally]:
         """Fills in `finals` and `tail`, and yields each shard's tally without its runs."""
@@ -158,7 +158,7 @@ class _Writer:
             if len(self.arm_counts) > 1:
                 rows |= _with_blanks(rows, tally.runs)
             self._add("runs", planned, {"seed": shard.seed, **rows})
-            finals.append([Spooled(spool, row) for row in (*tally.scouted, tally.finals[REGRET])])
+            finals.append([spool.keep(row) for row in (*tally.scouted, tally.finals[REGRET])])
             tail.add(tally, shard.seed, shard.first)
             yield tally.without_runs()
 

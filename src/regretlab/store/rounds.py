@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from regretlab.engine.cell import Cell
 from regretlab.plan.experiments import Shard
+from regretlab.store.parsing import parsed_cell
 from regretlab.store.shards import fill_in
 from regretlab.support.files import replacing
 from regretlab.support.threads import Progress, no_progress
@@ -36,10 +37,15 @@ class Round:
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
-        return {key: Cell.parse(settings) for key, settings in self.settings.items()}
+        return {key: parsed_cell(key, settings) for key, settings in self.settings.items()}
 
     def fill_in(self, threads: int = 1, progress: Progress = no_progress) -> None:
         fill_in(self.cells, self.shards, threads, progress)
+
+    def repair(self, progress: Progress = no_progress) -> None:
+        """Once the bundles are simulated. Their shards are new, so only the others are read."""
+        new = {shard for bundle in self.bundles for shard in bundle if Path(shard.path).exists()}
+        fill_in(self.cells, (shard for shard in self.shards if shard not in new), 1, progress)
 
     def write(self, file: Path) -> None:
         with replacing(file) as draft:

@@ -47,7 +47,7 @@ def decide(
 ) -> None:
     before = read_round(earlier[0]) if earlier else None
     if before:
-        before.fill_in(progress=progress)  # any that turn out to be damaged
+        before.repair(progress)
     decided = decide(before)
     replace(decided, bundles=bundling.deal(decided)).write(Path(output))
 
@@ -63,7 +63,7 @@ def simulate(
 
 
 def gather(last_round: str, output: str, progress: Progress) -> None:
-    read_round(last_round).fill_in(progress=progress)
+    read_round(last_round).repair(progress)
     shutil.copy(last_round, output)
 
 

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,7 @@ from regretlab.store.rounds import Round
 from regretlab.support.digests import code_digest, digest, files_digest
 from regretlab.support.errors import InputError
 from regretlab.support.files import replacing
+from regretlab.support.threads import computed_once
 from regretlab.workflow.folder import stopping_at_faults
 from regretlab.workflow.planning import CheckedPlan
 
@@ -51,9 +52,10 @@ PICTURES_LOG = FIGURE_LOG.replace("{format}", "png")
 CLAIMS = "_claims/"  # before its name, the target of an experiment's claims
 CLAIMS_CODE = ("regretlab.audit.answers",)
 REPORTS = "report/{report}.html", "report/{report}.pdf"
+_MOST_ROUNDS_KEPT = 1024
 
 
-@cache
+@computed_once(_MOST_ROUNDS_KEPT)
 def read_round(file: str) -> Round:
     return Round.read(Path(file))
 
