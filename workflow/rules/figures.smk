@@ -1,10 +1,10 @@
 rule figure:
-    """The report's SVG and a PNG together, since laying a figure out takes longer than saving it."""
+    """The report's SVG, a PNG and the data together, since making a figure costs more than saving."""
     input:
         unpack(study.figure_tables),
         study.outdated(_study.PICTURES_LOG, study.figures_digest),
     output:
-        expand(_study.FIGURE, format=["png", "svg"], allow_missing=True),
+        expand(_study.FIGURE, format=["png", "svg", "csv"], allow_missing=True),
     log:
         _study.PICTURES_LOG,
     wildcard_constraints:
@@ -24,7 +24,7 @@ localrules:
     _figure_export,
 
 
-# Its PDF or its data, which the report does not wait for. No experiment's name starts with _.
+# Its PDF, which the report does not wait for. No experiment's name starts with _.
 use rule figure as _figure_export with:
     input:
         unpack(study.figure_tables),
@@ -36,5 +36,5 @@ use rule figure as _figure_export with:
     wildcard_constraints:
         experiment=_EXPERIMENT,
         figure=_one_of(study.figure_names),
-        format="csv|pdf",
+        format="pdf",
     priority: 0

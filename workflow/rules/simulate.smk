@@ -37,9 +37,9 @@ checkpoint _decide:
     priority: 3
     localrule: True
     run:
-        from regretlab.workflow import jobs
-
         with _session.job(log[0]):
+            from regretlab.workflow import jobs  # now that the workers are starting
+
             progress = _session.progress(wildcards.target)
             decide = jobs.decider(study, wildcards.target, input.tuning)
             jobs.decide(decide, input.before, output[0], _session.bundling(), progress)

@@ -22,7 +22,9 @@ from regretlab.support.progress import progress_bar
 from regretlab.support.threads import Progress, cores, no_progress
 from regretlab.workflow import folder
 from regretlab.workflow.bundles import Bundling
+from regretlab.workflow.compiling import later_kinds
 from regretlab.workflow.costs import Stopwatch, total_steps
+from regretlab.workflow.garbage import collect_seldom
 from regretlab.workflow.internals import Snakemake
 from regretlab.workflow.messages import MESSAGES, JobFailed
 from regretlab.workflow.planning import CheckedPlan, checked_plan
@@ -51,6 +53,7 @@ planned = cache(checked_plan)  # `regretlab run` asks first, to check its target
 
 class Session:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        collect_seldom()
         self.snakemake = snakemake = Snakemake(workflow)
         with folder.stopping_at_faults():
             checked = self._open(config) if snakemake.is_main else self._take_over()
@@ -146,11 +149,14 @@ class Session:
             from regretlab.workflow.workload import Workload  # it loads the audits
 
             workload = Workload(self.study, snakemake)
-            for cell in workload.first_cells() if plugins.any_present() else ():
-                rehearse(cell)
-            self.workers.start(
-                len(snakemake.due("figure") + snakemake.due("_figure_export")), self.cores
-            )
+            cells, ahead = workload.first_cells(), []
+            if plugins.any_present():
+                for cell in cells:
+                    rehearse(cell)
+            elif self.cores > 1 and not snakemake.on_cluster:
+                ahead = later_kinds(cells)
+            pictures = len(snakemake.due("figure") + snakemake.due("_figure_export"))
+            self.workers.start(pictures, self.cores, ahead)
             for job in snakemake.due("tables"):
                 self.study.remove_what_follows_from_tables(job.experiment)
             logging.raiseExceptions = False  # on a full disk, a page for each line of its log

@@ -6,17 +6,20 @@ A pool of the standard library's would outlive a killed parent, and warn of its 
 import multiprocessing
 import os
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
+from regretlab.engine.cell import Cell
 from regretlab.plan.experiments import Experiment
 from regretlab.support.interrupts import ending_at_ctrl_c
+from regretlab.workflow.compiling import compile_stages
+from regretlab.workflow.garbage import collect_seldom
 
 _MOST = 4  # each takes up to 250 MB
-_PICTURES_FOR_EACH = 8  # or else it would take longer to start than it saves
+_PICTURES_FOR_EACH = 4  # or else it would take longer to start than it saves
 
 
 class FigureWorkers:
@@ -24,16 +27,17 @@ class FigureWorkers:
         self._idle: SimpleQueue[Any] = SimpleQueue()
         self._started, self._lock = False, Lock()
 
-    def start(self, pictures: int, cores: int) -> None:
-        """Early, so that they load their libraries while the study is simulated."""
+    def start(self, pictures: int, cores: int, ahead: Sequence[Cell] = ()) -> None:
+        """Early, so that they load their libraries meanwhile. The last first compiles `ahead`."""
         context = multiprocessing.get_context("spawn")  # the one way that is safe on every system
         with self._lock:
             if self._started or not pictures:
                 return
             self._started = True
-            for _ in range(min(_MOST, cores, max(1, pictures // _PICTURES_FOR_EACH))):
+            count = min(_MOST, cores, max(1, pictures // _PICTURES_FOR_EACH))
+            for cells in [*[()] * (count - 1), ahead]:
                 ours, theirs = context.Pipe()
-                context.Process(target=_serve, args=[theirs], daemon=True).start()
+                context.Process(target=_serve, args=[theirs, cells], daemon=True).start()
                 theirs.close()
                 self._idle.put(ours)
 
@@ -53,8 +57,10 @@ class FigureWorkers:
 
 
 @ending_at_ctrl_c()
-def _serve(pipe: Any) -> None:
+def _serve(pipe: Any, cells: Sequence[Cell]) -> None:
     Thread(target=_end_with_parent, daemon=True).start()
+    collect_seldom()
+    compile_stages(cells)
     from regretlab.figures.drawing import draw  # only workers load matplotlib
 
     while True:
