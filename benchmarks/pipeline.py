@@ -5,11 +5,13 @@ python benchmarks/pipeline.py [CASE ...]      prints a Markdown table; by defaul
 
 import argparse
 import os
+import re
 import shutil
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
@@ -63,6 +65,13 @@ def epsilons(count: int) -> dict[str, list[float]]:
     return {"epsilon": [n / count for n in range(1, count + 1)]}
 
 
+def tables_share(folder: Path, cost: Cost) -> str:
+    """From the last simulated run to the last table: checking the shards, and tabulating them."""
+    logs = ((folder / f"logs/only/{job}.log").read_text() for job in ("gather", "tables"))
+    seconds = sum(float(re.match(r"Done in (\S+) s", log)[1]) for log in logs)
+    return f"tables take {seconds:.1f} s, or {seconds / cost.seconds:.0%}"
+
+
 def default(folder: Path) -> Rows:
     shipped_study(folder)
     yield "the default study with its audits, from cold", snakemake(folder, cold=True), ""
@@ -93,8 +102,9 @@ def cells(folder: Path) -> Rows:
         fresh_run(folder / str(count), sweep=epsilons(count), horizon=1000, runs=100)
         for count in (200, 2000)
     )
-    yield "200 cells of 100 runs of 1,000 steps", few, ""
-    yield "2,000 such cells", many, f"{many.seconds / few.seconds:.1f}× as long"
+    yield "200 cells of 100 runs of 1,000 steps", few, tables_share(folder / "200", few)
+    longer = f"{many.seconds / few.seconds:.1f}× as long"
+    yield "2,000 such cells", many, f"{longer}; {tables_share(folder / '2000', many)}"
 
 
 def long(folder: Path) -> Rows:
@@ -105,7 +115,15 @@ def wide(folder: Path) -> Rows:
     yield "10⁶ runs of 1,000 steps", fresh_run(folder, horizon=1000, runs=10**6), ""
 
 
-CASES = {case.__name__: case for case in (default, quick, sweep, cells, long, wide)}
+def short(folder: Path) -> Rows:
+    for horizon, scouts in product((100, 1000), (True, False)):
+        own, swept = folder / f"{horizon}-{scouts}", {"epsilon": [0.01, 0.05, 0.1, 0.3]}
+        cost = fresh_run(own, sweep=swept, horizon=horizon, runs=10**6, scouts=scouts)
+        job = f"four ε, each 10⁶ runs of {horizon:,} steps{'' if scouts else ', without scouts'}"
+        yield job, cost, tables_share(own, cost)
+
+
+CASES = {case.__name__: case for case in (default, quick, sweep, cells, long, wide, short)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])

@@ -13,6 +13,8 @@ from studies import tabulate
 from support import A, greedy
 
 import regretlab
+from regretlab.analysis import spool
+from regretlab.analysis.streaming import streaming
 from regretlab.analysis.tables import write_table
 from regretlab.cli import main
 from regretlab.cli.auditing import audit_file
@@ -201,6 +203,38 @@ def test_a_damaged_shard_is_named_by_verify_and_simulated_again_by_the_tables(da
         assert f"{file}: is damaged or altered" in str(verify(plan, 0))
         assert build(plan) == 50
         assert contents(Path("results")) == sound
+
+
+def test_tables_are_the_same_when_their_runs_wait_on_disk(monkeypatch):
+    build(plan := planned())
+    in_memory = contents()
+    monkeypatch.setattr(spool, "_MOST_BYTES_IN_MEMORY", 1000)
+    build(plan)
+    assert contents() == in_memory
+
+
+def test_a_streamed_table_keeps_the_order_and_the_blanks_of_its_rows():
+    rng, parts = np.random.default_rng(0), []
+    for i, rows in enumerate([50_000, 30_000, 0, *[7] * 9, 70_000, 0, 3]):
+        values = {"few": rng.choice([0.0, -0.0, 1.5, np.nan], rows), "many": rng.random(rows)}
+        parts.append({"policy": f"ε = {i}", "seed": i, "run": np.arange(rows), **values})
+    with streaming(file := Path("streamed.parquet")) as stream:
+        for part in parts:
+            stream.add(part)
+    read, expected = pd.read_parquet(file), pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+    pd.testing.assert_frame_equal(read, expected, check_exact=True)
+    assert_array_equal(np.signbit(read.few), np.signbit(expected.few))
+
+
+def test_a_fault_in_encoding_reaches_the_caller_and_leaves_no_file():
+    def write():
+        with streaming(Path("streamed/table.parquet")) as stream:
+            for values in (np.arange(70_000), np.full(70_000, 0.5), np.arange(70_000)):
+                stream.add({"whole": values})
+
+    with pytest.raises(ValueError, match="truncated"):
+        write()
+    assert not list(Path("streamed").iterdir())
 
 
 def test_no_flipped_bit_goes_unnoticed():

@@ -71,6 +71,14 @@ def test_a_new_epsilon_or_seed_simulates_only_what_is_new(study):
     assert study.jobs(SUMMARY)["simulate"] == 4
 
 
+def test_a_damaged_shard_is_simulated_again_beside_new_ones(study):
+    before = table(study, "runs")
+    for shard in (study / "results/cache").glob("*/seed3-*"):
+        shard.write_bytes(shard.read_bytes()[:-1])
+    study.jobs(SUMMARY, "--config", "set=seeds=[3,6]")
+    assert_array_equal(table(study, "runs").query("seed == 3"), before.query("seed == 3"))
+
+
 def test_going_back_to_earlier_settings_shows_their_results(study):
     study.jobs(SUMMARY, "--config", "set=runs=7")
     assert (table(study, "summary").runs % 7 == 0).all()

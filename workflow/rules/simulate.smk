@@ -63,7 +63,7 @@ rule simulate:
 
 
 rule _gather:
-    """Checks every shard that a target rests on, so that what follows has only to read them."""
+    """Checks the older shards that a target rests on, so that what follows has only to read them."""
     input:
         _last_round,
     output:

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from regretlab.analysis.columns import Columns
 from regretlab.support.files import replacing
 
-_ROWS_IN_A_GROUP, _MOST_VALUES_IN_A_GROUP = 2**16, 2**23
+_ROWS_IN_A_GROUP, _MOST_VALUES_AT_ONCE = 2**16, 2**23
 _MOST_CHUNKS = 4  # of a column; more parts are so short that it is cheaper to join them
 _POOL = pa.system_memory_pool()  # Arrow's own keeps much of what is freed
 _MOST_DICTIONARY_BYTES = 2**16  # a column with more distinct values than fit goes on without one
@@ -43,16 +43,14 @@ class Stream:
         if rows:
             self._waiting.append((rows, columns))
         self._waiting_rows += rows
-        if self._waiting_rows >= min(_ROWS_IN_A_GROUP, _MOST_VALUES_IN_A_GROUP // len(columns)):
-            self.flush(max(1, _MOST_VALUES_IN_A_GROUP // (self._waiting_rows * len(columns))))
+        most_rows = _MOST_VALUES_AT_ONCE // len(columns)
+        if self._waiting_rows >= min(_ROWS_IN_A_GROUP, most_rows):
+            self.flush(most_rows // self._waiting_rows)
 
     def flush(self, unwritten: int = 0) -> None:
         """Returns when at most so many groups are still to be written."""
         if self._waiting_rows:
-            schema, (rows, parts) = self._writer.schema, zip(*self._waiting, strict=True)
-            arrays = [_joined([p[each.name] for p in parts], each.type, rows) for each in schema]
-            group = pa.Table.from_arrays(arrays, schema=schema)
-            self._writing.append(self._thread.submit(self._writer.write_table, group))
+            self._writing.append(self._thread.submit(self._write, self._waiting))
         self._waiting, self._waiting_rows = [], 0
         while len(self._writing) > unwritten:
             self._writing.popleft().result()
@@ -62,14 +60,21 @@ class Stream:
         if self._writer is not None:
             self._writer.close()
 
+    def _write(self, group: list[tuple[int, Columns]]) -> None:
+        schema, (rows, parts) = self._writer.schema, zip(*group, strict=True)
+        arrays = [_joined([p[each.name] for p in parts], each.type, rows) for each in schema]
+        self._writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+
     def _open(self, columns: Columns) -> None:
         empty = pd.DataFrame({k: v if _is_single(v) else v[:0] for k, v in columns.items()})
         empty = empty.astype({name: "str" for name in empty if empty[name].dtype == object})
         schema = pa.Schema.from_pandas(empty, preserve_index=False)
+        floats = {field.name for field in schema if pa.types.is_floating(field.type)}
+        varied = {"run", *(name for name in floats if not _repeats(columns[name]))}
         self._writer = pq.ParquetWriter(
             self._file,
             schema,
-            use_dictionary=[name for name in schema.names if name != "run"],
+            use_dictionary=[name for name in schema.names if name not in varied],
             column_encoding={"run": "DELTA_BINARY_PACKED"},
             dictionary_pagesize_limit=_MOST_DICTIONARY_BYTES,
             write_statistics=[*_LABELS],
@@ -98,6 +103,11 @@ def _joined(parts: list[Any], kind: Any, rows: tuple[int, ...]) -> Any:
     chunks = parts if len(parts) <= _MOST_CHUNKS else [np.concatenate(parts)]
     # Arrow's own search for NaN, which it is to store as null, is slow where there is none.
     return pa.chunked_array([pa.array(c, kind, from_pandas=pd.isna(c).any()) for c in chunks])
+
+
+def _repeats(values: Any) -> bool:
+    """Whether a dictionary pays, as it does for sums of rewards that are 0 or 1."""
+    return 2 * len(np.unique(values)) < len(values)
 
 
 def _is_single(column: Any) -> bool:
