@@ -30,7 +30,7 @@ def fill_the_disk(*arguments):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 if pathlib.Path("full").exists():
-    numpy.save = fill_the_disk
+    numpy.lib.format.write_array_header_1_0 = fill_the_disk
 """
 
 
