@@ -1,29 +1,28 @@
 """Cached files that vouch for themselves: one that is damaged or misplaced counts as missing."""
 
-import hashlib
+import zlib
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from regretlab.support.files import replacing
 
 Arrays = dict[str, NDArray[Any]]
-_SEAL_BYTES = 32
+_SEAL_BYTES = 4
 
 
 def save(path: str, arrays: Arrays, context: str) -> None:
     """As one record, which reads several times as fast as an archive, and then the seal."""
-    fields = [(name, array.dtype, array.shape) for name, array in arrays.items()]
-    record, buffer = np.zeros((), np.dtype(fields, align=True)), BytesIO()
-    for name, array in arrays.items():
-        record[name] = array
-    np.save(buffer, record)
-    buffer.write(_seal(path + context, buffer.getbuffer()))
-    with replacing(path) as draft:
-        draft.write_bytes(buffer.getbuffer())
+    fields = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
+    header = BytesIO()
+    npy.write_array_header_1_0(header, {"descr": fields, "fortran_order": False, "shape": ()})
+    parts = header.getbuffer(), *(array.ravel().data for array in arrays.values())
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines([*parts, _seal(path + context, *parts)])
 
 
 def intact_bytes(path: str, context: str) -> bytes | None:
@@ -38,11 +37,15 @@ def intact_bytes(path: str, context: str) -> bytes | None:
 def load(path: str, context: str) -> Arrays | None:
     if not (stored := intact_bytes(path, context)):
         return None
-    record = np.load(BytesIO(stored))
-    return {name: record[name].copy() for name in record.dtype.names}  # views would keep all alive
+    npy.read_magic(header := BytesIO(stored))
+    *_, fields = npy.read_array_header_1_0(header)
+    record = np.frombuffer(stored, fields, 1, header.tell()).reshape(())
+    return {name: record[name].copy() for name in fields.names or ()}  # views would keep all alive
 
 
-def _seal(context: str, content: memoryview) -> bytes:
-    checksum = hashlib.sha256(context.encode())
-    checksum.update(content)
-    return checksum.digest()
+def _seal(context: str, *content: memoryview) -> bytes:
+    """A CRC finds accidents several times as fast as a hash, and neither would stop a forger."""
+    checksum = zlib.crc32(context.encode())
+    for part in content:
+        checksum = zlib.crc32(part, checksum)
+    return checksum.to_bytes(_SEAL_BYTES)
