@@ -26,7 +26,7 @@ STAGES = {
     "compiling": ("compiled/*", 2),
     "simulating": ("results/cache/*/seed*", 2),
     "tabulating": ("results/only/.draft*", 0.2),
-    "drawing": ("results/only/figures/*.png", 0.5),
+    "drawing": ("results/only/figures/*.svg", 0.5),
     "typesetting": ("report/.draft*", 0),
 }
 

@@ -2,7 +2,7 @@
 
 python benchmarks/pictures.py      renews docs/pictures/
 
-First run the default study, ab_test, and the experiments that SHIPPED names.
+First build ab_test, and the PNG of each figure that SHIPPED names.
 """
 
 import shutil

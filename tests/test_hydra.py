@@ -91,7 +91,7 @@ def test_files_in_sub_folders_go_by_their_paths():
     assert cell.problem == "Bernoulli 0.5, 1"
     for command in ("run", "verify"):
         build(Path(), *REGRETLAB, command, *overrides)
-    assert Path("results/paper/one/figures/regret.png").is_file()
+    assert Path("results/paper/one/figures/regret.svg").is_file()
 
 
 def test_a_key_of_ones_own_is_taken_only_if_something_uses_it():

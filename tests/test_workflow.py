@@ -44,8 +44,9 @@ def test_a_second_run_does_nothing(study):
 
 
 def test_one_figure_is_built_alone(study):
-    assert study.jobs(f"{FIGURE}.svg", f"{FIGURE}.pdf") == {}
+    assert study.jobs(f"{FIGURE}.svg", f"{FIGURE}.pdf", f"{FIGURE}.png") == {}
     assert (study / f"{FIGURE}.pdf").is_file()
+    assert (study / f"{FIGURE}.png").read_bytes().startswith(b"\x89PNG")
     drawn = (study / f"{FIGURE}.svg").read_bytes()
     (study / f"{FIGURE}.svg").unlink()
     assert study.jobs() == {"figure": 1, "report": 1}  # the report holds a copy of it

@@ -1,10 +1,10 @@
 rule figure:
-    """The report's SVG, a PNG and the data together, since making a figure costs more than saving."""
+    """The report's SVG and its data together, since both start from the same reading of tables."""
     input:
         unpack(study.figure_tables),
         study.outdated(_study.PICTURES_LOG, study.figures_digest),
     output:
-        expand(_study.FIGURE, format=["png", "svg", "csv"], allow_missing=True),
+        expand(_study.FIGURE, format=["svg", "csv"], allow_missing=True),
     log:
         _study.PICTURES_LOG,
     wildcard_constraints:
@@ -24,7 +24,7 @@ localrules:
     _figure_export,
 
 
-# Its PDF, which the report does not wait for. No experiment's name starts with _.
+# Its PDF or PNG, which the report does not wait for. No experiment's name starts with _.
 use rule figure as _figure_export with:
     input:
         unpack(study.figure_tables),
@@ -36,5 +36,5 @@ use rule figure as _figure_export with:
     wildcard_constraints:
         experiment=_EXPERIMENT,
         figure=_one_of(study.figure_names),
-        format="pdf",
+        format="pdf|png",
     priority: 0

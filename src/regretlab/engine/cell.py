@@ -190,7 +190,7 @@ class Cell(Settings):
             2**22 // self.horizon,
             2**27 // (self.horizon * cost),
             2**20 // (arms + len(self.probes)),
-            4096,
+            2**14,
         )
         full_tile = min(max(2**29 // (self.horizon * cost), 32), 128)  # unless that takes too long
         if self.stops:  # the horizon is only a limit, and tiles empty as their runs stop

@@ -1,5 +1,6 @@
 """The results of any number of runs, in a form that merges."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -114,7 +115,8 @@ class Tally(NamedTuple):
 
 def gap_of(details: Reals) -> float:
     """What a run stuck on a worse arm loses in a step: their mean gap, when that was largest."""
-    return float(np.nan_to_num(details[0, :, DETAILS.index("gap")].max()))  # a log has none
+    gap = float(details[0, :, DETAILS.index("gap")].max())
+    return 0.0 if math.isnan(gap) else gap  # a log has none
 
 
 def merge(tallies: Iterable[Tally]) -> Tally:

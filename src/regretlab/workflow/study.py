@@ -48,7 +48,7 @@ RECEIPT = f"{SCRATCH.as_posix()}/{{target}}/round{{round}}-{{bundle}}.done"
 GATHERED = f"{SCRATCH.as_posix()}/{{target}}/gathered.json"
 FIGURE = "results/{experiment}/figures/{figure}.{format}"
 FIGURE_LOG = "logs/{experiment}/figures/{figure}.{format}.log"
-PICTURES_LOG = FIGURE_LOG.replace("{format}", "png")
+PICTURES_LOG = FIGURE_LOG.replace("{format}", "svg")
 CLAIMS = "_claims/"  # before its name, the target of an experiment's claims
 CLAIMS_CODE = ("regretlab.audit.answers",)
 REPORTS = "report/{report}.html", "report/{report}.pdf"
@@ -81,7 +81,7 @@ class Study:
         """The report with its parts, and what a paper would take."""
         files = self._parts(report) + [file.format(report=report) for file in REPORTS]
         for each in self.plan.chapters(report):
-            kinds = ["png", "csv", "pdf"] if each.style == "paper" else ["png", "csv"]
+            kinds = ["csv", "pdf", "png"] if each.style == "paper" else ["csv"]
             files += [_figure(each, figure, kind) for figure in each.figures for kind in kinds]
             files.append(f"results/{each.name}/{LATEX}")
             files += [f"results/{each.name}/{file}" for file in ANSWER_FILES if each.alpha]

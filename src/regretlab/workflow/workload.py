@@ -11,7 +11,7 @@ from regretlab.workflow.costs import Stopwatch, Work, later_work, missing_work, 
 from regretlab.workflow.internals import Snakemake
 from regretlab.workflow.study import CLAIMS, Study
 
-_START_SECONDS, _PICTURE_SECONDS, _CELL_SECONDS = 3.0, 0.5, 0.005
+_START_SECONDS, _PICTURE_SECONDS, _CELL_SECONDS = 3.0, 0.25, 0.005
 
 
 class Workload:
