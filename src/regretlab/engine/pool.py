@@ -6,24 +6,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretlab.engine.record import PIVOT, SQUARES, SUM, quantity_of
-from regretlab.lanes.layout import Layout
-from regretlab.lanes.primitives import WIDTH, Reals, block_sum, fma, get, lane_number, where
+from regretlab.lanes.primitives import (
+    WIDTH,
+    Reals,
+    block_sum,
+    copy_bytes,
+    fma,
+    get,
+    lane_number,
+    where,
+)
 from regretlab.lanes.tile import Tile
 from regretlab.model.run import Truth
 
 NUMBER, WEIGHT, FIRST_OFFSET = range(3)
-DOUBLES, SINGLES, IN_ONE_PIECE = range(3)  # the runs lie side by side, or each one's rows together
 _TILES = 8
-Singles = NDArray[np.float32]
+Bytes = NDArray[np.uint8]
 
 
 class Pool(NamedTuple):
     """A run adds offset + weight × (value − pivot) to the sums of the regret and its split."""
 
-    tiles: tuple[Reals, ...]  # the memory of each, as [block, row and lane]
-    forms: NDArray[np.int64]  # for each of those
+    tiles: tuple[Bytes, ...]  # the memory of each
+    # For each tile: the rows of a block, the bytes that a run has in a row, those from one row to
+    # the next, and the byte at which its rows begin in the state.
+    forms: NDArray[np.int64]
     state: Reals  # [row of any tile, place]
-    singles: tuple[Singles, Singles]  # views of the one tile that is in singles, and of the state
+    state_bytes: Bytes  # the same memory
     places: NDArray[np.int64]  # of each run that still plays, ascending; none without a pool
     runs: Reals  # [NUMBER | WEIGHT | an offset for the regret and for each of SPLIT, run]
     curve: Reals  # [step, PIVOT | SUM | SQUARES] of the regret
@@ -31,10 +40,10 @@ class Pool(NamedTuple):
 
 
 NO_POOL = Pool(
-    (np.empty((0, 0)),) * _TILES,
-    np.zeros(_TILES, np.int64),
+    (np.empty(0, np.uint8),) * _TILES,
+    np.zeros((_TILES, 4), np.int64),
     np.empty((0, 0)),
-    (np.empty((0, 0), np.float32),) * 2,
+    np.empty(0, np.uint8),
     np.empty(0, np.int64),
     np.empty((0, 0)),
     np.empty((0, 0)),
@@ -44,106 +53,68 @@ NO_POOL = Pool(
 
 def pool_of(tiles: list[Tile[Any]], places: int) -> Pool:
     """With room for the state of so many runs, but no sums."""
-    rows = [each.blocks.shape[1] for each in tiles]
-    memory = [t.blocks.reshape(len(t.blocks), n * WIDTH) for t, n in zip(tiles, rows, strict=True)]
-    forms = [_form(each.layout) for each in tiles]
+    rows = np.array([each.blocks.shape[1] for each in tiles])
     # Rows that lie a power of two apart would evict each other from the cache.
-    state = np.empty((sum(rows), places | 8))
-    narrow = memory[forms.index(SINGLES) if SINGLES in forms else 0]
+    state = np.empty((rows.sum(), places | 8))
+    starts = (rows.cumsum() - rows) * 8 * state.shape[1]
     return NO_POOL._replace(
-        tiles=tuple(memory),
-        forms=np.array(forms, np.int64),
+        tiles=tuple(each.blocks.reshape(-1).view(np.uint8) for each in tiles),
+        forms=np.column_stack([[*map(_form, tiles)], starts]).astype(np.int64),
         state=state,
-        singles=(narrow.view(np.float32), state.view(np.float32)),
+        state_bytes=state.reshape(-1).view(np.uint8),
         places=np.arange(places),
     )
 
 
-def _form(layout: Layout) -> int:
-    return IN_ONE_PIECE if layout.addressing == "run" else SINGLES if layout.in_singles else DOUBLES
+def _form(tile: Tile[Any]) -> tuple[int, int, int]:
+    """If each run's state lies in one piece, it counts as a single row."""
+    rows = tile.blocks.shape[1]
+    if tile.layout.addressing == "run":
+        return min(rows, 1), 8 * rows, 8 * rows * WIDTH
+    return rows, 4 if tile.layout.in_singles else 8, 8 * WIDTH
 
 
 def restore(pool: Pool, first: int, blocks: int, copies: int) -> None:
-    earlier_rows = 0
+    state, state_pitch = pool.state_bytes, 8 * pool.state.shape[1]
     for i, tile in enumerate(pool.tiles):
-        rows = tile.shape[1] // WIDTH
+        rows, size, pitch, start = _form_of(pool, i)
         for block in range(blocks):
             places = pool.places[first + block * WIDTH :]
-            if pool.forms[i] == DOUBLES:
-                _restore_rows(tile, pool.state, block, earlier_rows, rows, places, copies)
-            elif pool.forms[i] == SINGLES:
-                narrow, state = pool.singles
-                _restore_rows(narrow, state, block, earlier_rows, rows, places, copies)
-            else:
+            for row in range(rows):
+                saved, to = start + row * state_pitch, (block * rows + row) * pitch
+                if copies > 1 or size > 8:
+                    for lane in range(WIDTH):
+                        place = places[lane // copies]
+                        copy_bytes(state, saved + place * size, tile, to + lane * size, size)
+                    continue
+                # A fixed count takes no call. After a single, the next one's place takes the rest.
                 for lane in range(WIDTH):
-                    piece = _piece(pool, earlier_rows, rows, places[lane // copies])
-                    _copy(pool.state.flat, piece, tile[block], lane * rows, rows)
-        earlier_rows += rows
+                    copy_bytes(state, saved + places[lane] * size, tile, to + lane * size, 8)
 
 
 def save(pool: Pool, first: int, blocks: int, copies: int) -> None:
     """Side by side, which closes the gaps that dropped runs left."""
-    earlier_rows = 0
+    state, state_pitch = pool.state_bytes, 8 * pool.state.shape[1]
     for i, tile in enumerate(pool.tiles):
-        rows = tile.shape[1] // WIDTH
-        if pool.forms[i] == DOUBLES:
-            _save_rows(tile, pool.state, blocks, earlier_rows, rows, first, copies)
-        elif pool.forms[i] == SINGLES:
-            narrow, state = pool.singles
-            _save_rows(narrow, state, blocks, earlier_rows, rows, first, copies)
-        else:
+        rows, size, pitch, start = _form_of(pool, i)
+        for row in range(rows):
             for block in range(blocks):
-                for lane in range(WIDTH // copies):
-                    piece = _piece(pool, earlier_rows, rows, first + block * WIDTH + lane)
-                    _copy(tile[block], lane * rows, pool.state.flat, piece, rows)
-        earlier_rows += rows
-
-
-def _restore_rows(
-    tile: Any, state: Any, block: int, earlier_rows: int, rows: int, places: Any, copies: int
-) -> None:
-    for row in range(rows):
-        saved, start = state[earlier_rows + row], row * (8 * WIDTH // tile.itemsize)
-        if copies > 1:
-            for lane in range(WIDTH):
-                tile[block, start + lane] = saved[places[0]]
-        else:
-            for lane in range(WIDTH):
-                tile[block, start + lane] = saved[np.uint64(places[lane])]
-
-
-def _save_rows(
-    tile: Any, state: Any, blocks: int, earlier_rows: int, rows: int, first: int, copies: int
-) -> None:
-    for row in range(rows):
-        start = row * (8 * WIDTH // tile.itemsize)
-        for block in range(blocks):
-            saved = state[earlier_rows + row, first + block * WIDTH :]
-            if copies > 1:
-                saved[0] = tile[block, start]
-            else:
-                for lane in range(WIDTH):
-                    saved[lane] = tile[block, start + lane]
+                to = start + row * state_pitch + (first + block * WIDTH) * size
+                copy_bytes(tile, (block * rows + row) * pitch, state, to, size * WIDTH // copies)
 
 
 def move_run(pool: Pool, source: int, target: int) -> None:
-    """From one place of the tiles to another. Runs that may stop are never in singles."""
+    """From one place of the tiles to another."""
     for i, tile in enumerate(pool.tiles):
-        rows = tile.shape[1] // WIDTH
-        across, down = (rows, 1) if pool.forms[i] == IN_ONE_PIECE else (1, WIDTH)
-        start, to = source % WIDTH * across, target % WIDTH * across
+        rows, size, pitch, _ = _form_of(pool, i)
+        start = source // WIDTH * rows * pitch + source % WIDTH * size
+        to = target // WIDTH * rows * pitch + target % WIDTH * size
         for row in range(rows):
-            tile[target // WIDTH, to + row * down] = tile[source // WIDTH, start + row * down]
+            copy_bytes(tile, start + row * pitch, tile, to + row * pitch, size)
 
 
-def _piece(pool: Pool, earlier_rows: int, rows: int, place: int) -> int:
-    """A tile whose runs lie in one piece uses its rows of the state as [place, row]."""
-    return earlier_rows * len(pool.state[0]) + place * rows
-
-
-def _copy(source: Any, start: int, target: Any, to: int, count: int) -> None:
-    for i in range(count):
-        target[np.uint64(to + i)] = source[np.uint64(start + i)]
+def _form_of(pool: Pool, tile: int) -> tuple[int, int, int, int]:
+    return pool.forms[tile, 0], pool.forms[tile, 1], pool.forms[tile, 2], pool.forms[tile, 3]
 
 
 def add_weighted(

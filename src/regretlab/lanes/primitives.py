@@ -122,6 +122,11 @@ def get(source: Reals, row: int, column: int) -> float:
     return np.float64(source[row, column])
 
 
+def copy_bytes(source: NDArray[Any], start: int, target: NDArray[Any], to: int, count: int) -> None:
+    """Between flat arrays of bytes. A loop in its place would take far longer to compile."""
+    target[to : to + count] = source[start : start + count]
+
+
 def lane(x: float, number: int) -> float:
     """One run's value, as a plain number."""
     return x

@@ -3,6 +3,7 @@
 from llvmlite import ir
 from llvmlite.ir import IRBuilder as Builder
 from numba import types
+from numba.core import cgutils
 
 from regretlab.lanes import primitives
 from regretlab.lanes.native.vectors import (
@@ -62,6 +63,15 @@ def _get(builder: Builder, *place: ir.Value) -> ir.Value:
     return builder.load(_side_by_side(builder, *place), align=8)
 
 
+def _copy_bytes(builder: Builder, *args: ir.Value) -> None:
+    source, start, target, to, count = args
+    first, first_written = (
+        builder.gep(builder.extract_value(array, 4), [offset])
+        for array, offset in ((source, start), (target, to))
+    )
+    cgutils.raw_memmove(builder, first_written, first, count, 1)
+
+
 def _lane(builder: Builder, x: ir.Value, number: ir.Value) -> ir.Value:
     return builder.extract_element(x, builder.urem(number, I64(WIDTH)))
 
@@ -76,3 +86,10 @@ teach(primitives.lane, lambda x, number: types.float64(REAL, types.int64), _lane
 teach(primitives.lane_number, REAL, lambda _: REAL.vector([float(i) for i in range(WIDTH)]))
 teach(primitives.put, lambda x, into, *_: types.none(REAL, into, types.int64, types.int64), _put)
 teach(primitives.get, lambda source, *_: REAL(source, types.int64, types.int64), _get)
+teach(
+    primitives.copy_bytes,
+    lambda source, _, target, *__: types.none(
+        source, types.int64, target, types.int64, types.int64
+    ),
+    _copy_bytes,
+)
