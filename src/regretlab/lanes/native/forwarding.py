@@ -12,7 +12,7 @@ from numba.extending import infer_getattr, lower_getattr
 from regretlab.lanes.layout import FORWARDED
 
 
-def _forwards(kind: Any, name: str) -> bool:
+def forwards(kind: Any, name: str) -> bool:
     return bool(kind.fields[-1:] == ("outer",) and name in FORWARDED)
 
 
@@ -21,13 +21,13 @@ class _Forwarded(AttributeTemplate):
     key = types.NamedTuple
 
     def generic_resolve(self, kind: Any, name: str) -> Any:
-        return self.context.resolve_getattr(kind.types[-1], name) if _forwards(kind, name) else None
+        return self.context.resolve_getattr(kind.types[-1], name) if forwards(kind, name) else None
 
 
 def _get(name: str) -> Any:
     def get(context: Any, builder: ir.IRBuilder, kind: Any, value: ir.Value) -> Any:
         outer, index = kind.types[-1], len(kind) - 1
-        if not _forwards(kind, name):
+        if not forwards(kind, name):
             index = kind.fields.index(name)
             return impl_ret_borrowed(
                 context, builder, kind[index], builder.extract_value(value, index)
@@ -45,7 +45,7 @@ for _name in FORWARDED:
 @lower_setattr_generic(types.NamedTuple)
 def _set(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, name: str) -> Any:
     kind, given = signature.args
-    if not _forwards(kind, name):
+    if not forwards(kind, name):
         raise TypingError(f"cannot assign to {name}")
     setter = context.get_setattr(name, types.none(kind.types[-1], given))
     return setter(builder, [builder.extract_value(args[0], len(kind) - 1), args[1]])

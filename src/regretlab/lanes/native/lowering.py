@@ -21,6 +21,8 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import PreLowerStripPhis
 from numba.core.typeinfer import TypeInferer
 
+from regretlab.lanes.native.blocks import BlockType
+from regretlab.lanes.native.forwarding import forwards
 from regretlab.lanes.native.linking import Fragment
 from regretlab.lanes.native.vectors import BEING_COMPILED
 
@@ -64,12 +66,30 @@ def _in_ssa_form(function: Any, kinds: Kinds) -> ir.FunctionIR:
     identity = bytecode.FunctionIdentity.from_function(function)
     code = Interpreter(identity).interpret(bytecode.ByteCode(identity))
     analysis.rewrite_semantic_constants(code, kinds)
+    _fill_in_arms(code, kinds)
     analysis.dead_branch_prune(code, kinds)
     state = compiler.StateDict(func_ir=code, typemap=None, calltypes=None)
     rewrite_registry.apply("before-inference", state)
     code = ssa.reconstruct_ssa(code)
     code._definitions = ir_utils.build_definitions(code.blocks)
     return code
+
+
+def _fill_in_arms(code: ir.FunctionIR, kinds: Kinds) -> None:
+    """Where their count is compiled in, so that code for many arms is dropped before it is typed."""
+    counts = dict(zip(code.arg_names, map(_few_arms, kinds), strict=True))
+    for each in (each for block in code.blocks.values() for each in block.find_insts(ir.Assign)):
+        value = each.value
+        reads = isinstance(value, ir.Expr) and value.op == "getattr" and value.attr == "arms"
+        if reads and (count := counts.get(value.value.name)):
+            each.value = ir.Const(count, each.loc, use_literal_type=False)
+    code._definitions = ir_utils.build_definitions(code.blocks)
+
+
+def _few_arms(kind: Any) -> int | None:
+    if isinstance(kind, types.NamedTuple) and forwards(kind, "arms"):
+        return _few_arms(kind.types[-1])
+    return kind.layout.few_arms if isinstance(kind, BlockType) else None
 
 
 def _inferred(code: ir.FunctionIR, kinds: Kinds) -> Any:
