@@ -76,7 +76,7 @@ def _in_ssa_form(function: Any, kinds: Kinds) -> ir.FunctionIR:
 
 
 def _fill_in_arms(code: ir.FunctionIR, kinds: Kinds) -> None:
-    """Where their count is compiled in, so that code for many arms is dropped before it is typed."""
+    """Where their count is compiled in. Code for many arms is then dropped before it is typed."""
     counts = dict(zip(code.arg_names, map(_few_arms, kinds), strict=True))
     for each in (each for block in code.blocks.values() for each in block.find_insts(ir.Assign)):
         value = each.value
