@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ from regretlab.engine.record import Record, blank_record
 from regretlab.engine.replay import asks_again, replay_of
 from regretlab.engine.stages import problem_stage
 from regretlab.engine.ways import Way, Ways, address_of, compiled_tile, engine_layout
-from regretlab.lanes.arguments import kind_of
+from regretlab.lanes.arguments import kind_of, words_of
 from regretlab.lanes.layout import has_single_state
 from regretlab.lanes.primitives import WIDTH, Reals
 from regretlab.lanes.tile import Tile, state_size
@@ -180,6 +180,8 @@ class Batch:
             self.interpreter.playing if self.interpreter else nullcontext,
         )
         slots = np.array([*schedules], np.int64)
+        stages, recording = self._fixed_words
+        pooling = words_of((self.pool, *optional))
         for some in chunks(
             steps, max(1, min(self._call_steps, _CALL_ARM_STEPS // self._tile_cost))
         ):
@@ -205,7 +207,7 @@ class Batch:
                 )
                 start = clock()
                 with np.errstate(all="ignore"), playing():
-                    loop(self.stages, span, *scheduled, record, self.pool, *optional)
+                    loop(stages, span, *scheduled, recording, pooling)
                 self.seconds += clock() - start
                 if any(tile.has_fault for tile in self._fallible):
                     self._explain_fault(called, some.stop)
@@ -267,6 +269,10 @@ class Batch:
         for i in np.flatnonzero(~np.isfinite(rewards))[:1]:
             run = f"run {self.numbers[i]}, seed {self.seed}"
             raise SimulationError(f"{self.cell.problem.title} paid NaN or ∞ in {run}")
+
+    @cached_property
+    def _fixed_words(self) -> tuple[list[int], list[int]]:
+        return words_of(self.stages), words_of(self.record)
 
     @property
     def _tile_cost(self) -> int:

@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, Self
+from operator import is_
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,13 @@ class Cell(Settings):
 
     @property
     def playing_policy(self) -> Policy:
-        return as_played(self.policy, self.problem, self.horizon)
+        """It is remembered with what it follows from, since a copy of the cell may change that."""
+        parts = self.policy, self.problem, self.horizon
+        known, played = vars(self).get("_played", ((None,) * 3, None))
+        if not all(map(is_, known, parts)):
+            played = as_played(*parts)
+            vars(self)["_played"] = parts, played
+        return cast(Policy, played)
 
     @property
     def stops(self) -> bool:

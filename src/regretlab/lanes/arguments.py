@@ -43,9 +43,12 @@ def word_count(kind: Kind) -> int:
 
 
 def words_of(arguments: tuple[Any, ...]) -> list[int]:
+    """A list stands for arguments that were spelt out before, and which the caller keeps alive."""
     words: list[int] = []
     for argument in arguments:
-        if isinstance(argument, tuple):
+        if isinstance(argument, list):
+            words += argument
+        elif isinstance(argument, tuple):
             words += words_of(argument)
         elif isinstance(argument, np.ndarray):
             assert argument.flags.c_contiguous
