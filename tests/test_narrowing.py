@@ -111,6 +111,15 @@ def test_interpreted_code_rounds_in_the_same_way(policy):
     assert_array_equal(scores, scores_of(cell, compiled=False))
 
 
+@pytest.mark.parametrize("policy", POLICIES[1:], ids=lambda policy: policy.name)
+def test_a_score_is_rounded_by_no_more_than_the_rule_expects(policy):
+    cell = Cell(problem=B | {"means": [200, 200.1, 200.2]}, policy=policy, horizon=200)
+    wide = Batch(cell.model_copy(update={"policy": in_doubles(policy)}), 1, range(1))
+    wide.advance(range(1), range(1, 150))
+    errors = scores_of(cell, compiled=True) - wide.stages.policy.tile.first_run("score")
+    assert 0 < abs(errors).max() < 2**-10 * B["sd"] / 200**0.5
+
+
 def test_runs_in_singles_can_pause_and_be_dropped():
     cell = Cell(problem=TESTBED, policy=UCB1, horizon=300)
     kept, paused = np.arange(1, 400, 3), PausedBatch(cell, 0, np.arange(400))

@@ -3,6 +3,7 @@
 import itertools
 import math
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ import regretlab
 from regretlab.engine.batch import Batch
 from regretlab.engine.cell import Cell
 from regretlab.lanes.maths import log
+from regretlab.model.policies import narrowing
 from regretlab.model.policies.bayes_ucb import beta_quantile
 from regretlab.model.policies.kl_bounds import highest_plausible_mean
 
@@ -22,15 +24,14 @@ SMOOTH = {"family": "beta", "means": [0.3, 0.5, 0.7]}  # continuous rewards leav
 
 
 def states(problem, policy, name, horizon=T):
-    """The trace of run 0, and the policy's table of this name after each step."""
-    batch = Batch(
-        Cell.parse({"problem": problem, "policy": policy, "horizon": horizon}), 0, range(1)
-    )
-    tables = []
-    for t in range(1, horizon + 1):
-        batch.advance(range(1), range(t, t + 1))
-        tables.append(batch.stages.policy.tile.first_run(name).copy())
-    return regretlab.trace(problem, policy, horizon), np.array(tables)
+    """The trace of run 0, and the policy's table of this name after each step, in doubles."""
+    cell, tables = {"problem": problem, "policy": policy, "horizon": horizon}, []
+    with patch.object(narrowing, "LONGEST_HORIZON", 0):
+        batch = Batch(Cell.parse(cell), 0, range(1))
+        for t in range(1, horizon + 1):
+            batch.advance(range(1), range(t, t + 1))
+            tables.append(batch.stages.policy.tile.first_run(name).copy())
+        return regretlab.trace(problem, policy, horizon), np.array(tables)
 
 
 def kl(p, q):

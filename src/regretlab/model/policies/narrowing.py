@@ -52,7 +52,7 @@ class Narrowed(Policy):
 
 
 def may_run_narrow(policy: Policy) -> bool:
-    """Whether rounding moves no score by more than a thousandth of an arm's standard error.
+    """Whether rounding moves a score by a thousandth of an arm's standard error at most.
 
     A subclass may score or pay in any way, so each class must answer for itself.
     """
