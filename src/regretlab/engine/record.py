@@ -50,7 +50,8 @@ class Record(NamedTuple):
     faults: NDArray[np.float64]  # [step | arm, run]
 
     def of_first(self, runs: int) -> "Record":
-        per_run = self._fields[self._fields.index("bins") :]
+        """The bins keep their spare columns, since compiled code needs them in one piece."""
+        per_run = self._fields[self._fields.index("readings") :]
         return self._replace(**{name: getattr(self, name)[:, :runs] for name in per_run})
 
 

@@ -19,7 +19,8 @@ def tally_with_stops(batch: Batch, record: Record) -> Tally:
     # The runs of a tile that still play lie at its front, so the last to stop comes first.
     places = np.lexsort((-times, np.arange(len(times)) // batch.tile_runs))
     ended = record.checkpoints[:, None] > times[places]
-    bins = np.where(ended, bin_of(regrets[places].view(np.uint64)).astype(np.int32), record.bins)
+    last_bins = bin_of(regrets[places].view(np.uint64)).astype(np.int32)
+    bins = np.ascontiguousarray(np.where(ended, last_bins, record.bins[:, : len(times)]))
     divisors = np.where([[each.scope == "mean"] for each in metrics], times, 1.0)
     tally = tally_of(record._replace(bins=bins), record.readings / divisors, batch.seconds)
 

@@ -12,6 +12,7 @@ from regretlab.lanes.primitives import Reals
 Bins = NDArray[np.int32]
 _COUNT_KINDS = (
     ArrayKind("int32", 2),
+    int,
     ArrayKind("int32", 1),
     ArrayKind("int32", 1),
     ArrayKind("int64", 1),
@@ -24,7 +25,7 @@ def tally_of(record: Record, finals: Reals, seconds: float) -> Tally:
         moments_of(record.details, record.checkpoint_runs),
     )
     per_run = finals, record.pulls, record.totals, record.recommended
-    return Tally(*moments, *_histogram(record.bins), *per_run, np.array(seconds))
+    return Tally(*moments, *_histogram(record.bins, finals.shape[1]), *per_run, np.array(seconds))
 
 
 def moments_of(sums: Reals, runs: NDArray[np.int64]) -> Reals:
@@ -33,25 +34,25 @@ def moments_of(sums: Reals, runs: NDArray[np.int64]) -> Reals:
     return np.stack([sums[..., PIVOT] + shift, squares])
 
 
-def _histogram(bins: Bins) -> Histogram:
+def _histogram(bins: Bins, runs: int) -> Histogram:
     """Counting in compiled code is several times as fast as sorting."""
     found, counts = np.empty(bins.size + 1, np.int32), np.empty(bins.size + 1, np.int64)
     scratch = np.empty(2**BIN_BITS, np.int32)
-    total = compiled(_count, _COUNT_KINDS)(np.ascontiguousarray(bins), scratch, found, counts)
+    total = compiled(_count, _COUNT_KINDS)(bins, runs, scratch, found, counts)
     return found[:total].copy(), counts[:total].copy()
 
 
-def _count(bins: Bins, scratch: Bins, found: Bins, counts: NDArray[np.int64]) -> int:
+def _count(bins: Bins, runs: int, scratch: Bins, found: Bins, counts: NDArray[np.int64]) -> int:
     total, last = 0, len(scratch) - 1
     for row in range(len(bins)):
         # A regret of 0 lies far below all others, so it is counted in the place just before them.
         before, highest = np.uint32(last), np.uint32(0)
-        for value in bins[row]:
+        for value in bins[row, :runs]:
             before, highest = min(before, np.uint32(value - 1)), max(highest, np.uint32(value))
         highest = min(max(highest, before), np.uint32(last))
         for place in range(before, highest + 1):
             scratch[place] = 0
-        for value in bins[row]:
+        for value in bins[row, :runs]:
             scratch[min(max(np.uint32(value), before), highest)] += 1
         for place in range(before, highest + 1):
             found[total] = row << BIN_BITS | (place if place > before else 0)
