@@ -176,3 +176,24 @@ def test_a_plugin_that_asks_must_be_vectorised():
 
     with pytest.raises(regretlab.InputError, match=r"only vectorised code .* line \d+, in choose"):
         regretlab.simulate(A, Branching(), 100, 10)
+
+
+def test_a_plugin_that_asks_still_cannot_write_the_estimates():
+    class Writing(Asking):
+        def prepare(self, run):
+            run.estimate[0] = 9
+
+        largest_bonus = Asking.largest_bonus
+
+    with pytest.raises(regretlab.InputError, match=r"in prepare: .* only read run\.estimate"):
+        regretlab.simulate(A, Writing(), 100, 10)
+
+
+@pytest.mark.parametrize("bonus", [None, -1, np.nan])
+def test_a_bonus_that_is_no_size_is_refused(bonus):
+    class Unsure(Odd):
+        def largest_bonus(self):
+            return bonus
+
+    with pytest.raises(regretlab.InputError, match="largest_bonus must return a number"):
+        regretlab.simulate(A, Unsure(), 100, 10)

@@ -5,12 +5,17 @@ doubles, so it meets the same luck as any other policy, and its regret is exact.
 """
 
 import math
+from inspect import isfunction
+from numbers import Real
 from typing import ClassVar
 
-from regretlab.lanes.layout import per_arm
+from regretlab.lanes.layout import View, per_arm
 from regretlab.lanes.primitives import single
+from regretlab.lanes.tile import seen_through
 from regretlab.model.policies.base import Policy
 from regretlab.model.run import Pull, Recalled, Run, as_run
+from regretlab.support.errors import PluginError
+from regretlab.support.origins import origin_of
 
 LONGEST_HORIZON = 10**5  # so that a single holds any count, and still tells 1/√n from 1/√(n + 1)
 _ROUNDING = 2.0**-23  # of a single, as a share of its size
@@ -48,7 +53,11 @@ class Narrowed(Policy):
         return self.policy.recommend(self.rounded(run))
 
     def rounded(self, run: Run) -> Run:
-        return as_run(Recalled(run.t, run.horizon, run.pulls, run.total, self.estimate, run))
+        estimate = seen_through(self, _READING).estimate
+        return as_run(Recalled(run.t, run.horizon, run.pulls, run.total, estimate, run))
+
+
+_READING = View("a policy", Narrowed)
 
 
 def may_run_narrow(policy: Policy) -> bool:
@@ -56,9 +65,13 @@ def may_run_narrow(policy: Policy) -> bool:
 
     A subclass may score or pay in any way, so each class must answer for itself.
     """
-    known = "largest_bonus" in vars(type(policy)) and "size_and_sd" in vars(type(policy.problem))
-    if not known or policy.stopping_rule or policy.horizon > LONGEST_HORIZON:
+    asks = isfunction(vars(type(policy)).get("largest_bonus"))
+    known = "size_and_sd" in vars(type(policy.problem))
+    if not (asks and known) or policy.stopping_rule or policy.horizon > LONGEST_HORIZON:
         return False
-    size, sd = policy.problem.size_and_sd()
-    rounding = _ROUNDING * (size + abs(policy.largest_bonus()))
-    return sd >= LEAST_SD and rounding <= _TOLERANCE * sd / math.sqrt(policy.horizon)
+    (size, sd), bonus = policy.problem.size_and_sd(), policy.largest_bonus()
+    if not (isinstance(bonus, Real) and bonus >= 0):
+        cause = f"largest_bonus must return a number from 0, not {bonus!r}"
+        raise PluginError(f"{origin_of(type(policy))}: {cause}")
+    allowed = _TOLERANCE * sd / math.sqrt(policy.horizon)
+    return sd >= LEAST_SD and _ROUNDING * (size + bonus) <= allowed
