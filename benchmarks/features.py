@@ -7,7 +7,6 @@ kept and no results. It ends at the summary, unless its row names another outcom
 call that the interface does not offer.
 """
 
-import argparse
 import shutil
 import sys
 import time
@@ -16,7 +15,16 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from replay import WITH_FEATURES, write_log
-from studies import PROJECT, REGRETLAB, SNAKEMAKE, THREE_ARMS, build, greedy, write_study
+from studies import (
+    PROJECT,
+    REGRETLAB,
+    SNAKEMAKE,
+    THREE_ARMS,
+    build,
+    chosen_names,
+    greedy,
+    write_study,
+)
 
 from regretlab.engine.compiler import cache_folder
 
@@ -292,10 +300,6 @@ def main(names: list[str], folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("features", nargs="*", metavar="FEATURE", help=", ".join(FEATURES))
-    names = parser.parse_args().features or list(FEATURES)
-    if unknown := set(names) - set(FEATURES):
-        parser.error(f"there is no feature {min(unknown)}; choose from {', '.join(FEATURES)}")
+    names = chosen_names("feature", FEATURES, __doc__)
     with TemporaryDirectory() as scratch:
         main(names, Path(scratch, "study"))

@@ -7,7 +7,7 @@ of `best_chosen`, in standard errors of one such mean. In brackets is the share 
 differ.
 """
 
-import sys
+import argparse
 from collections.abc import Callable
 from typing import Any
 
@@ -86,13 +86,14 @@ def differences(case: Case, runs: int) -> tuple[float, float]:
 WIDE = {each.name: type(f"Wide{type(each).__name__}", (type(each),), {}) for each in POLICIES}
 
 if __name__ == "__main__":
-    arguments, runs = sys.argv[1:], 10**6
-    if arguments[:1] == ["--runs"]:
-        runs, arguments = int(arguments[1]), arguments[2:]
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("edges", nargs="*")
+    parser.add_argument("--runs", type=int, default=10**6)
+    given = parser.parse_args()
     cases = [edges(policy) for policy in POLICIES]
     print("| edge |", *(f"{policy.name} |" for policy in POLICIES))
     print("|---|" + "--:|" * len(POLICIES))
-    for name in arguments or dict.fromkeys(name for own in cases for name in own):
-        found = (differences(own[name], runs) if name in own else None for own in cases)
+    for name in given.edges or dict.fromkeys(name for own in cases for name in own):
+        found = (differences(own[name], given.runs) if name in own else None for own in cases)
         entries = (f"{each[0]:.3f} ({each[1]:.2%}) |" if each else "|" for each in found)
         print(f"| {name} |", *entries, flush=True)

@@ -3,7 +3,6 @@
 python benchmarks/pipeline.py [CASE ...]      prints a Markdown table; by default, of all cases
 """
 
-import argparse
 import os
 import re
 import shutil
@@ -17,7 +16,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 import psutil
-from studies import PROJECT, SNAKEMAKE, THREE_ARMS, greedy, write_study
+from studies import PROJECT, SNAKEMAKE, THREE_ARMS, chosen_names, greedy, write_study
 
 import regretlab
 
@@ -126,11 +125,7 @@ def short(folder: Path) -> Rows:
 CASES = {case.__name__: case for case in (default, quick, sweep, cells, long, wide, short)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    names = parser.parse_args().cases or list(CASES)
-    if unknown := set(names) - set(CASES):
-        parser.error(f"there is no case {min(unknown)}; choose from {', '.join(CASES)}")
+    names = chosen_names("case", CASES, __doc__)
     print("| job | seconds | peak MB | |\n|---|--:|--:|---|")
     for name in names:
         with TemporaryDirectory() as scratch:

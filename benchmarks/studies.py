@@ -1,8 +1,10 @@
 """Scratch studies, for the scripts that try the workflow."""
 
+import argparse
 import json
 import subprocess
 import sys
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -64,3 +66,13 @@ def files_in(folder: Path) -> Files:
     """An experiment's tables and pictures, as its figures and its chapter are given them."""
     pictures = {file.name: file for file in folder.glob("figures/*.svg")}
     return within(folder, TABLE_FILES | {"trace": TRACE}) | pictures
+
+
+def chosen_names(kind: str, known: Collection[str], about: str) -> list[str]:
+    """Those on the command line, or else all."""
+    parser = argparse.ArgumentParser(description=about.partition("\n")[0])
+    parser.add_argument("names", nargs="*", metavar=kind.upper(), help=", ".join(known))
+    names = parser.parse_args().names or list(known)
+    if unknown := set(names) - set(known):
+        parser.error(f"there is no {kind} {min(unknown)}; choose from {', '.join(known)}")
+    return names
